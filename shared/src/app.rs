@@ -1,0 +1,113 @@
+//! The frame of every tool: flags in, messages and an exit status out.
+
+use std::fmt;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Arg, Command, Parser, ValueEnum};
+use clap_complete::Shell;
+
+use crate::output::Output;
+use crate::text::printable;
+use crate::warning::Warnings;
+
+/// The formats that a tool offers beside its original's layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Table,
+    Markdown,
+    Csv,
+    Json,
+    Svg,
+}
+
+/// How a run that did not fail ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    /// A regression gate tripped: exit status 3.
+    Regression,
+}
+
+/// A mistake on the command line that clap cannot see: exit status 2.
+#[derive(Debug)]
+pub struct UsageError(pub String);
+
+impl fmt::Display for UsageError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for UsageError {}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Generated {
+    Man,
+    Bash,
+    Zsh,
+    Fish,
+}
+
+/// Parses the command line, calls `run`, and reports how it went.
+pub fn main<Cli: Parser>(run: impl FnOnce(Cli, &mut Warnings) -> Result<Outcome>) -> ExitCode {
+    let mut command = with_common_flags(Cli::command());
+    let mut warnings = Warnings::default();
+    let result = match command.try_get_matches_from_mut(std::env::args_os()) {
+        Ok(matches) => match matches.get_one("generate") {
+            Some(&what) => generate(what, &mut command),
+            None => {
+                Cli::from_arg_matches(&matches).map_err(Into::into).and_then(|cli| run(cli, &mut warnings))
+            }
+        },
+        Err(mistake) if mistake.use_stderr() => mistake.exit(),
+        Err(help) => match help.print() {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).context("standard output"),
+            _ => Ok(Outcome::Done),
+        },
+    };
+
+    let say = |level: &str, message: &str| {
+        let line = format!("{}: {level}: {}\n", command.get_name(), printable(message));
+        // With standard error gone there is nobody left to tell.
+        let _ = io::stderr().write_all(line.as_bytes());
+    };
+    for warning in warnings.messages() {
+        say("warning", &warning);
+    }
+    match result {
+        Ok(Outcome::Done) => ExitCode::SUCCESS,
+        Ok(Outcome::Regression) => ExitCode::from(3),
+        Err(error) => {
+            say("error", &format!("{error:#}"));
+            ExitCode::from(if error.is::<UsageError>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn with_common_flags(command: Command) -> Command {
+    // Python's getopt and argparse take abbreviations, and let the last of a repeated flag win.
+    command.infer_long_args(true).args_override_self(true).max_term_width(100).arg(
+        Arg::new("generate")
+            .long("generate")
+            .value_name("WHAT")
+            .value_parser(clap::value_parser!(Generated))
+            .exclusive(true)
+            .help("Print the manual page or shell completions"),
+    )
+}
+
+fn generate(what: Generated, command: &mut Command) -> Result<Outcome> {
+    // clap_complete panics on a write error, so it writes to memory.
+    let mut text = Vec::new();
+    let name = command.get_name().to_owned();
+    match what {
+        Generated::Man => clap_mangen::Man::new(command.clone()).render(&mut text)?,
+        Generated::Bash => clap_complete::generate(Shell::Bash, command, name, &mut text),
+        Generated::Zsh => clap_complete::generate(Shell::Zsh, command, name, &mut text),
+        Generated::Fish => clap_complete::generate(Shell::Fish, command, name, &mut text),
+    }
+    Output::default().write(&Warnings::default(), |out| Ok(out.write_all(&text)?))?;
+    Ok(Outcome::Done)
+}

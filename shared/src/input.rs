@@ -1,0 +1,202 @@
+//! Text input from a file, `-` or an `.xz` file, in bounded memory.
+//!
+//! Text stays bytes: a name with a stray non-UTF-8 byte is still a name.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::progress;
+
+/// The longest line, and the most that a reader may hold unconsumed.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+/// Most inputs are small, and touching a large buffer would cost more than reading them.
+const FIRST_BUFFER_BYTES: usize = 16 << 10;
+const USUAL_BUFFER_BYTES: usize = 256 << 10;
+/// Text has no NUL this early; nearly every binary format does.
+const CHECKED_FOR_NUL_BYTES: usize = 512;
+
+/// An open text input. Every error that it returns names it.
+pub struct Input<'a> {
+    name: String,
+    reader: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    lines_read: u64,
+    after_carriage_return: bool,
+    began: bool,
+}
+
+/// A line without its ending.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub text: &'a [u8],
+    pub at: Location<'a>,
+}
+
+/// Shows as `file:line`.
+#[derive(Clone, Copy)]
+pub struct Location<'a> {
+    pub file: &'a str,
+    pub line: u64,
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl<'a> Input<'a> {
+    /// Opens a file, or standard input for `-`. A name that ends in `.xz` is decompressed.
+    pub fn open(path: &Path) -> Result<Self> {
+        if path == Path::new("-") {
+            return Ok(Self::new("standard input", io::stdin()));
+        }
+        Self::from_file(path, File::open(path))
+    }
+
+    /// Like [`Input::open`], for a file that may be absent.
+    pub fn open_if_exists(path: &Path) -> Result<Option<Self>> {
+        match File::open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            file => Self::from_file(path, file).map(Some),
+        }
+    }
+
+    /// Opens a compressed file, whatever its name.
+    #[cfg(feature = "xz")]
+    pub fn open_xz(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let reader = File::open(path).and_then(crate::xz::decoder);
+        Ok(Self::new(&name, reader.with_context(|| name.clone())?))
+    }
+
+    fn from_file(path: &Path, file: io::Result<File>) -> Result<Self> {
+        let name = path.display().to_string();
+        #[cfg(feature = "xz")]
+        if name.ends_with(".xz") {
+            let reader = file.and_then(crate::xz::decoder);
+            return Ok(Self::new(&name, reader.with_context(|| name.clone())?));
+        }
+        Ok(Self::new(&name, file.with_context(|| name.clone())?))
+    }
+
+    /// Reads text from anywhere; `name` is for messages.
+    pub fn new(name: &str, reader: impl Read + 'a) -> Self {
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+        Self {
+            name: name.to_owned(),
+            reader: Box::new(text),
+            buffer: vec![0; FIRST_BUFFER_BYTES],
+            start: 0,
+            end: 0,
+            lines_read: 0,
+            after_carriage_return: false,
+            began: false,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The next line. LF, CRLF and a lone CR all end one, and the last needs no ending.
+    /// An empty or binary input is an error.
+    #[inline]
+    pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
+        let mut searched = 0;
+        let (length, ending) = loop {
+            if self.after_carriage_return && self.start < self.end {
+                self.after_carriage_return = false;
+                self.start += usize::from(self.buffer[self.start] == b'\n');
+            }
+            let unread = self.buffered();
+            if let Some(found) = memchr::memchr2(b'\n', b'\r', &unread[searched..]) {
+                self.after_carriage_return = unread[searched + found] == b'\r';
+                break (searched + found, 1);
+            }
+            searched = unread.len();
+            if !self.read_more()? {
+                if searched == 0 {
+                    return Ok(None);
+                }
+                break (searched, 0);
+            }
+        };
+        let text = &self.buffer[self.start..self.start + length];
+        self.start += length + ending;
+        self.lines_read += 1;
+        Ok(Some(Line { text, at: Location { file: &self.name, line: self.lines_read } }))
+    }
+
+    /// What has been read and not yet consumed, for formats that are not made of lines.
+    #[inline]
+    pub fn buffered(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
+    /// Drops the first `bytes` of [`Input::buffered`].
+    pub fn consume(&mut self, bytes: usize) {
+        self.lines_read += memchr::memchr_iter(b'\n', &self.buffered()[..bytes]).count() as u64;
+        self.start += bytes;
+    }
+
+    /// Where [`Input::buffered`] starts.
+    pub fn location(&self) -> Location<'_> {
+        Location { file: &self.name, line: self.lines_read + 1 }
+    }
+
+    /// Extends [`Input::buffered`]; false at the end of the input.
+    pub fn read_more(&mut self) -> Result<bool> {
+        self.make_room()?;
+        let count = loop {
+            match self.reader.read(&mut self.buffer[self.end..]) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                result => break result.with_context(|| self.name.clone())?,
+            }
+        };
+        self.end += count;
+        progress::count_bytes(count);
+        if !std::mem::replace(&mut self.began, true) {
+            self.check_is_text()?;
+        }
+        Ok(count > 0)
+    }
+
+    fn make_room(&mut self) -> Result<()> {
+        let held = self.end - self.start;
+        if held > MAX_LINE_BYTES {
+            bail!("{}: a line or record is longer than the limit of 16 MiB", self.location());
+        }
+        let size = self.buffer.len();
+        let outgrown = held == size || (self.end == size && size < USUAL_BUFFER_BYTES);
+        if self.start > 0 {
+            self.buffer.copy_within(self.start..self.end, 0);
+            (self.start, self.end) = (0, held);
+        }
+        if outgrown {
+            self.buffer.resize((size * 4).min(MAX_LINE_BYTES + 1), 0);
+        }
+        Ok(())
+    }
+
+    fn check_is_text(&self) -> Result<()> {
+        let head = &self.buffer[..self.end.min(CHECKED_FOR_NUL_BYTES)];
+        if head.is_empty() {
+            bail!("{}: the file is empty", self.name);
+        }
+        if head.contains(&0) {
+            bail!(
+                "{}: binary data, not text (xz needs a name ending in .xz, and UTF-16 a byte order mark)",
+                self.name
+            );
+        }
+        Ok(())
+    }
+}

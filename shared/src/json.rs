@@ -1,0 +1,88 @@
+//! The one JSON object that a tool prints, and a repair for the JSON that profilers print.
+
+use std::io::Write;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::warning::Warnings;
+
+/// Writes an object piece by piece, with a list element on each line, so that no list has to be in memory.
+pub struct Object<'a> {
+    out: &'a mut dyn Write,
+}
+
+impl<'a> Object<'a> {
+    pub fn begin(out: &'a mut dyn Write) -> Result<Self> {
+        out.write_all(b"{\n")?;
+        Ok(Self { out })
+    }
+
+    pub fn field(&mut self, key: &str, value: impl Serialize) -> Result<()> {
+        Ok(writeln!(self.out, "  \"{key}\": {},", serde_json::to_string(&value)?)?)
+    }
+
+    pub fn list(&mut self, key: &str, items: impl IntoIterator<Item = impl Serialize>) -> Result<()> {
+        self.list_with(key, |list| items.into_iter().try_for_each(|item| list.push(item)))
+    }
+
+    /// A list whose elements `fill` pushes as it comes by them.
+    pub fn list_with(&mut self, key: &str, fill: impl FnOnce(&mut List<'_>) -> Result<()>) -> Result<()> {
+        self.write_list(key, fill)?;
+        Ok(self.out.write_all(b",\n")?)
+    }
+
+    /// Ends the object with its `warnings` list.
+    pub fn finish(mut self, warnings: &Warnings) -> Result<()> {
+        let messages = warnings.messages();
+        self.write_list("warnings", |list| messages.iter().try_for_each(|text| list.push(text)))?;
+        Ok(self.out.write_all(b"\n}\n")?)
+    }
+
+    fn write_list(&mut self, key: &str, fill: impl FnOnce(&mut List<'_>) -> Result<()>) -> Result<()> {
+        write!(self.out, "  \"{key}\": [")?;
+        let mut list = List { out: self.out, is_empty: true };
+        fill(&mut list)?;
+        let end = if list.is_empty { "]" } else { "\n  ]" };
+        Ok(self.out.write_all(end.as_bytes())?)
+    }
+}
+
+/// A list that is being written.
+pub struct List<'a> {
+    out: &'a mut dyn Write,
+    is_empty: bool,
+}
+
+impl List<'_> {
+    pub fn push(&mut self, item: impl Serialize) -> Result<()> {
+        let comma = if std::mem::take(&mut self.is_empty) { "" } else { "," };
+        Ok(write!(self.out, "{comma}\n    {}", serde_json::to_string(&item)?)?)
+    }
+
+    /// Lets the reader see what has been pushed.
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(self.out.flush()?)
+    }
+}
+
+/// Turns `100,00` into `100.00` outside strings. perf and early sysstat print JSON numbers in
+/// the user's locale; neither prints a list of numbers, which this would spoil.
+pub fn mend_decimal_commas(json: &mut [u8]) {
+    let (mut in_string, mut at) = (false, 0);
+    while at + 1 < json.len() {
+        match json[at] {
+            b'\\' if in_string => at += 1,
+            b'"' => in_string = !in_string,
+            b',' if !in_string
+                && at > 0
+                && json[at - 1].is_ascii_digit()
+                && json[at + 1].is_ascii_digit() =>
+            {
+                json[at] = b'.';
+            }
+            _ => {}
+        }
+        at += 1;
+    }
+}
