@@ -1,0 +1,50 @@
+//! A row for each record, with a column for each parameter and attribute.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+
+use anyhow::{Result, bail};
+use bstr::ByteSlice;
+use shared::logfile::{Fields, Value};
+use shared::table::{Cell, CsvWriter};
+
+use super::records::Records;
+
+/// Records that each bring a new key would make the table grow with the square of the log.
+const MAX_COLUMNS: usize = 4096;
+
+type Keys = BTreeSet<Vec<u8>>;
+
+pub fn write(out: &mut dyn Write, mut records: Records<'_>) -> Result<()> {
+    let (mut params, mut attributes) = (Keys::new(), Keys::new());
+    records.for_each(|row| {
+        params.extend(row.record.params.keys().cloned());
+        attributes.extend(row.record.attributes.keys().cloned());
+        if params.len() + attributes.len() > MAX_COLUMNS {
+            bail!("the records have more than the limit of {MAX_COLUMNS} different keys; use --format json");
+        }
+        Ok(())
+    })?;
+
+    let fixed: &[&str] = if records.spool.is_some() { &["name"] } else { &["name", "sample", "timestamp"] };
+    let mut header: Vec<String> = fixed.iter().map(|&name| name.to_owned()).collect();
+    for (keys, prefix) in [(&params, "param_"), (&attributes, "attribute_")] {
+        for key in keys {
+            let name = key.to_str_lossy().into_owned();
+            header.push(if header.contains(&name) { format!("{prefix}{name}") } else { name });
+        }
+    }
+
+    let mut csv = CsvWriter::new(out, header)?;
+    records.for_each(|row| {
+        let name = Cell::from(&*row.record.name.to_str_lossy());
+        let origin = row.origin.iter().flat_map(|origin| [origin.sample.into(), origin.timestamp.into()]);
+        let values = cells(&params, &row.record.params).chain(cells(&attributes, &row.record.attributes));
+        csv.row([name].into_iter().chain(origin).chain(values))
+    })?;
+    csv.flush()
+}
+
+fn cells(keys: &Keys, fields: &Fields) -> impl Iterator<Item = Cell> {
+    keys.iter().map(|key| fields.get(key).map_or(Cell::Missing, Value::cell))
+}

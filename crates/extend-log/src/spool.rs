@@ -1,0 +1,39 @@
+//! Keeps the log's records on disk until their load is known, so that `--join` needs little
+//! memory and works on standard input.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
+
+use anyhow::{Context, Result};
+use shared::logfile::{Record, RecordText};
+use shared::scan;
+
+const WHAT: &str = "the temporary copy of the log (TMPDIR says where it goes)";
+
+pub struct Spool {
+    file: BufWriter<File>,
+}
+
+impl Spool {
+    pub fn new() -> Result<Self> {
+        Ok(Self { file: BufWriter::new(tempfile::tempfile().context(WHAT)?) })
+    }
+
+    /// Stores a record's line behind its configuration's index, where a log may hold any text.
+    pub fn push(&mut self, line: &[u8], configuration: Option<usize>) -> Result<()> {
+        let index = configuration.map(|index| index.to_string()).unwrap_or_default();
+        let parts: [&[u8]; 4] = [index.as_bytes(), b" ", line, b"\n"];
+        parts.iter().try_for_each(|part| self.file.write_all(part)).context(WHAT)
+    }
+
+    /// Goes through the records in the log's order, as often as asked.
+    pub fn replay(&mut self, mut each: impl FnMut(Record, Option<usize>) -> Result<()>) -> Result<()> {
+        self.file.rewind().context(WHAT)?;
+        for line in BufReader::new(self.file.get_ref()).split(b'\n') {
+            let line = line.context(WHAT)?;
+            let configuration = scan::integer(scan::split_digits(&line).0).map(|index| index as usize);
+            each(Record::cast(RecordText::find(&line)?.context(WHAT)?)?, configuration)?;
+        }
+        Ok(())
+    }
+}
