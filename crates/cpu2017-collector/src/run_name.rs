@@ -1,0 +1,109 @@
+//! The name of a run folder: `run_<tune>_<size>_<label>.<number>`.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::os::unix::ffi::OsStrExt;
+
+use bstr::ByteSlice;
+use clap::ValueEnum;
+use shared::scan;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Tune {
+    #[default]
+    Base,
+    Peak,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Size {
+    Test,
+    Train,
+    Ref,
+    Refrate,
+    Refspeed,
+}
+
+impl Tune {
+    pub fn parse(word: &[u8]) -> Option<Self> {
+        Self::value_variants().iter().copied().find(|tune| tune.name().as_bytes() == word)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Base => "base",
+            Self::Peak => "peak",
+        }
+    }
+}
+
+impl Size {
+    pub fn parse(word: &[u8]) -> Option<Self> {
+        Self::value_variants().iter().copied().find(|size| size.name().as_bytes() == word)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Test => "test",
+            Self::Train => "train",
+            Self::Ref => "ref",
+            Self::Refrate => "refrate",
+            Self::Refspeed => "refspeed",
+        }
+    }
+
+    /// The size that a user asks runcpu for.
+    pub fn family(self) -> Self {
+        if matches!(self, Self::Refrate | Self::Refspeed) { Self::Ref } else { self }
+    }
+
+    /// Whether asking for this size finds a folder of size `found`.
+    pub fn covers(self, found: Self) -> bool {
+        self == found || self == found.family()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RunName {
+    pub label: OsString,
+    pub tune: Tune,
+    pub size: Size,
+    /// A slot, not a counter: reruns reuse it.
+    pub number: u64,
+}
+
+impl RunName {
+    pub fn parse(folder: &[u8]) -> Option<Self> {
+        let (tune, rest) = folder.strip_prefix(b"run_")?.split_once_str("_")?;
+        let (size, rest) = rest.split_once_str("_")?;
+        let (label, number) = rest.rsplit_once_str(".")?;
+        let name = Self {
+            label: OsStr::from_bytes(label).to_owned(),
+            tune: Tune::parse(tune)?,
+            size: Size::parse(size)?,
+            number: scan::integer(number)?,
+        };
+        (name.folder().as_bytes() == folder).then_some(name)
+    }
+
+    pub fn folder(&self) -> OsString {
+        let mut folder = OsString::from(format!("run_{}_{}_", self.tune.name(), self.size.name()));
+        folder.push(&self.label);
+        folder.push(format!(".{:04}", self.number));
+        folder
+    }
+}
+
+/// As the flags that find it.
+impl fmt::Display for RunName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "--label {} --size {}", self.label.display(), self.size.name())?;
+        if self.tune != Tune::Base {
+            write!(f, " --tune {}", self.tune.name())?;
+        }
+        if self.number != 0 {
+            write!(f, " --num {}", self.number)?;
+        }
+        Ok(())
+    }
+}

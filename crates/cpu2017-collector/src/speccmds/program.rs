@@ -1,0 +1,108 @@
+//! Finding the benchmark's program inside whatever `submit` wrapped around it.
+
+use bstr::ByteSlice;
+
+use super::Streams;
+use super::shell::{self, SimpleCommand};
+use crate::run_name::RunName;
+
+/// How deep a command may lie in quotes, as in `ssh host "bash -c '...'"`.
+const MAX_QUOTING_DEPTH: usize = 3;
+
+#[derive(Debug)]
+pub struct Invocation {
+    /// The program's file name, without folders.
+    pub exe: Vec<u8>,
+    pub args: Vec<Vec<u8>>,
+    pub streams: Streams<Vec<u8>>,
+    pub mix_file: Option<Vec<u8>>,
+    likeness: Likeness,
+}
+
+/// How much a word looks like the program. A wrapper's own options may name files in the run folder too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    InRunFolder,
+    HasTune,
+    HasTuneAndLabel,
+}
+
+struct Finder<'a> {
+    run_folder: &'a [u8],
+    label: Option<Vec<u8>>,
+    backslash_escapes: bool,
+}
+
+/// The invocations in a line of shell text: one as a rule, several in a batch joined by `&`.
+pub fn find(command: &[u8], run_folder: &[u8]) -> Vec<Invocation> {
+    let finder = Finder {
+        run_folder,
+        label: RunName::parse(run_folder).map(|name| name.label.into_encoded_bytes()),
+        backslash_escapes: !command.contains_str("\\run_"),
+    };
+    let mut found = finder.in_text(command, 0);
+    let best = found.iter().map(|invocation| invocation.likeness).max();
+    found.retain(|invocation| Some(invocation.likeness) == best);
+    found
+}
+
+impl Finder<'_> {
+    fn in_text(&self, text: &[u8], depth: usize) -> Vec<Invocation> {
+        let commands = shell::split(text, self.backslash_escapes);
+        commands.into_iter().flat_map(|command| self.in_command(command, depth)).collect()
+    }
+
+    fn in_command(&self, command: SimpleCommand, depth: usize) -> Vec<Invocation> {
+        let SimpleCommand { mut words, streams } = command;
+        let candidates = words.iter().enumerate().filter_map(|(at, word)| Some((self.likeness(word)?, at)));
+        let best = candidates.min_by_key(|&(likeness, _)| std::cmp::Reverse(likeness));
+
+        // `echo "program args" > run.sh` and `bash -c 'program args'` hold the command in one word.
+        let is_script = |word: &&Vec<u8>| word.contains(&b' ') && depth < MAX_QUOTING_DEPTH;
+        let scripts = words[..best.map_or(words.len(), |(_, at)| at)].iter().filter(is_script);
+        let mut found: Vec<Invocation> = scripts.flat_map(|script| self.in_text(script, depth + 1)).collect();
+        if let Some((likeness, at)) = best.filter(|_| found.is_empty()) {
+            let args = words.split_off(at + 1);
+            let exe = file_name(&words[at]).1.to_vec();
+            found.push(Invocation { exe, args, streams, mix_file: None, likeness });
+        }
+        if let Some(file) = mix_file(&words) {
+            found.iter_mut().for_each(|invocation| invocation.mix_file = Some(file.to_vec()));
+        }
+        found
+    }
+
+    fn likeness(&self, word: &[u8]) -> Option<Likeness> {
+        let (Some(folder), name) = file_name(word) else { return None };
+        let parent = file_name(folder).1;
+        // Spaces make a word a quoted command, unless they belong to the label or to an absolute path.
+        let is_one_path = !folder[..folder.len() - parent.len()].contains(&b' ')
+            || (word.starts_with(b"/") && !folder.contains_str(" .") && !folder.contains_str(" /"));
+        let is_our_label = |label: &[u8]| {
+            self.label.as_deref().is_some_and(|ours| matches!(label.strip_prefix(ours), Some(b"" | b".exe")))
+        };
+        match [b"_base.", b"_peak."].iter().find_map(|tune| name.split_once_str(tune)) {
+            _ if !is_one_path => None,
+            Some((_, label)) if is_our_label(label) => Some(Likeness::HasTuneAndLabel),
+            _ if name.contains(&b' ') || name.is_empty() => None,
+            Some(_) if parent.starts_with(b"run_") => Some(Likeness::HasTune),
+            _ => (parent == self.run_folder).then_some(Likeness::InRunFolder),
+        }
+    }
+}
+
+/// A path's folder, if it has one, and its last part.
+fn file_name(path: &[u8]) -> (Option<&[u8]>, &[u8]) {
+    match path.rfind_byteset(b"/\\") {
+        Some(at) => (Some(&path[..at]), &path[at + 1..]),
+        None => (None, path),
+    }
+}
+
+/// SDE's `-omix FILE`, or its default name with a bare `-mix`.
+fn mix_file(wrapper: &[Vec<u8>]) -> Option<&[u8]> {
+    match wrapper.windows(2).find(|pair| pair[0] == b"-omix") {
+        Some(pair) => Some(pair[1].as_slice()).filter(|file| !file.starts_with(b"/dev/")),
+        None => wrapper.iter().any(|word| word == b"-mix").then_some(b"sde-mix-out.txt"),
+    }
+}
