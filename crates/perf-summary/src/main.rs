@@ -1,0 +1,7 @@
+use std::process::ExitCode;
+
+use perf_summary::cli::Cli;
+
+fn main() -> ExitCode {
+    shared::app::main(|cli: Cli, warnings| perf_summary::run(&cli.options()?, warnings))
+}

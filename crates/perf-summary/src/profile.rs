@@ -1,0 +1,186 @@
+//! A report's sums under their final names, heaviest first.
+
+use std::cmp::Reverse;
+use std::hash::Hash;
+use std::rc::Rc;
+
+use bstr::ByteSlice;
+use clap::ValueEnum;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use regex::Regex;
+
+use crate::report::Report;
+use crate::tally::{Columns, Weight};
+
+pub const UNRESOLVED: &str = "[unresolved]";
+
+/// `None` where the report has no such column.
+pub type Name = Option<Rc<str>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Weighting {
+    /// Every sample counts the same, as in the original
+    Samples,
+    /// Every sample counts by its period, as in perf's Overhead column
+    Overhead,
+}
+
+/// Which names are merged.
+#[derive(Clone, Debug, Default)]
+pub struct Grouping {
+    pub threads: Option<Regex>,
+    pub merge_unresolved: bool,
+}
+
+/// What percentages are made from.
+#[derive(Clone, Copy, Debug)]
+enum Basis {
+    Samples,
+    /// Exact, where adding perf's rounded percentages is not.
+    Period {
+        total: u64,
+    },
+    Share,
+}
+
+#[derive(Debug)]
+pub struct Thread {
+    pub name: Name,
+    pub weight: Weight,
+    pub modules: Vec<(Name, Weight)>,
+}
+
+#[derive(Debug)]
+pub struct Profile {
+    pub event: Option<String>,
+    pub event_count: Option<u64>,
+    pub columns: Columns,
+    pub total: Weight,
+    basis: Basis,
+    pub threads: Vec<Thread>,
+    pub modules: Vec<(Name, Weight)>,
+    /// By module and function.
+    pub functions: Vec<((Name, Name), Weight)>,
+    /// By thread, module and function; empty unless the reader was asked to keep them.
+    pub rows: Vec<([Name; 3], Weight)>,
+}
+
+impl Profile {
+    pub fn new(report: Report, weighting: Weighting, grouping: &Grouping) -> Self {
+        let Report { event, event_count, tally, .. } = report;
+        let columns = tally.columns;
+        let basis = match (weighting, event_count) {
+            (Weighting::Samples, _) if columns.samples => Basis::Samples,
+            (_, Some(total)) if columns.period && total >= tally.total.period.max(1) => {
+                Basis::Period { total }
+            }
+            _ => Basis::Share,
+        };
+        let threads = names(tally.threads, columns.thread, |name| grouping.thread(name));
+        let modules = names(tally.modules, columns.module, str::to_owned);
+        let functions = names(tally.functions, columns.function, |name| grouping.function(name));
+
+        let pairs = tally.by_thread_and_module.iter();
+        let mut by_thread: IndexMap<Name, Thread, RandomState> = IndexMap::default();
+        let named_pairs =
+            pairs.clone().map(|(&(t, m), &weight)| ((threads[t].clone(), modules[m].clone()), weight));
+        for ((name, module), weight) in basis.ranked(named_pairs) {
+            let new = || Thread { name: name.clone(), weight: Weight::default(), modules: Vec::new() };
+            let thread = by_thread.entry(name.clone()).or_insert_with(new);
+            thread.weight += weight;
+            thread.modules.push((module, weight));
+        }
+        by_thread.sort_by_key(|_, thread| Reverse(basis.size(thread.weight)));
+
+        let by_function = tally.by_module_and_function.into_iter();
+        let rows = tally.by_all_three.into_iter().flatten();
+        let mut profile = Self {
+            event,
+            event_count,
+            columns,
+            total: tally.total,
+            basis,
+            threads: by_thread.into_values().collect(),
+            modules: basis.ranked(pairs.map(|(&(_, m), &weight)| (modules[m].clone(), weight))),
+            functions: basis.ranked(
+                by_function.map(|((m, f), weight)| ((modules[m].clone(), functions[f].clone()), weight)),
+            ),
+            rows: basis.ranked(rows.map(|((t, m, f), weight)| {
+                ([&threads[t], &modules[m], &functions[f]].map(Name::clone), weight)
+            })),
+        };
+        profile.threads.retain(|_| columns.thread);
+        profile.modules.retain(|_| columns.module);
+        profile
+    }
+
+    /// The functions, or none if the report names none.
+    pub fn named_functions(&self) -> impl Iterator<Item = &((Name, Name), Weight)> {
+        self.functions.iter().filter(|_| self.columns.function)
+    }
+
+    pub fn percent(&self, weight: Weight) -> f64 {
+        match self.basis {
+            // Multiplying first gives the original's last digit.
+            Basis::Samples => weight.samples as f64 * 100.0 / self.total.samples as f64,
+            Basis::Period { total } => weight.period as f64 * 100.0 / total as f64,
+            Basis::Share => weight.share as f64 / 1e6,
+        }
+    }
+
+    pub fn samples(&self, weight: Weight) -> Option<u64> {
+        self.columns.samples.then_some(weight.samples)
+    }
+}
+
+fn names(
+    raw: impl IntoIterator<Item = Box<[u8]>>,
+    is_known: bool,
+    rename: impl Fn(&str) -> String,
+) -> Vec<Name> {
+    raw.into_iter().map(|name| is_known.then(|| rename(&name.to_str_lossy()).into())).collect()
+}
+
+impl Basis {
+    fn size(self, weight: Weight) -> u64 {
+        match self {
+            Self::Samples => weight.samples,
+            Self::Period { .. } => weight.period,
+            Self::Share => weight.share,
+        }
+    }
+
+    /// Adds up equal keys. Ties stay in the order of first appearance.
+    fn ranked<Key: Hash + Eq>(self, items: impl Iterator<Item = (Key, Weight)>) -> Vec<(Key, Weight)> {
+        let mut sums: IndexMap<Key, Weight, RandomState> = IndexMap::default();
+        sums.reserve(items.size_hint().0);
+        items.for_each(|(key, weight)| *sums.entry(key).or_default() += weight);
+        let mut ranked: Vec<_> = sums.into_iter().collect();
+        ranked.sort_by_key(|(_, weight)| Reverse(self.size(*weight)));
+        ranked
+    }
+}
+
+impl Grouping {
+    fn thread(&self, name: &str) -> String {
+        let Some(pattern) = &self.threads else { return name.to_owned() };
+        let grouped = match pattern.captures(name).and_then(|found| found.get(1)) {
+            Some(group) => group.as_str().into(),
+            None => pattern.replace_all(name, ""),
+        };
+        // A thread called 12345 keeps its name.
+        if grouped.is_empty() { name.to_owned() } else { grouped.into_owned() }
+    }
+
+    fn function(&self, name: &str) -> String {
+        if self.merge_unresolved && is_address(name) { UNRESOLVED } else { name }.to_owned()
+    }
+}
+
+/// `0x4a26` or, from old perf, bare hexadecimal. `add` and `face` are names.
+pub fn is_address(name: &str) -> bool {
+    let digits = name.strip_prefix("0x").unwrap_or(name);
+    let could_be_a_name = digits.len() < 8 && !name.starts_with(|c: char| c.is_ascii_digit());
+    !could_be_a_name && digits.bytes().all(|byte| byte.is_ascii_hexdigit())
+}

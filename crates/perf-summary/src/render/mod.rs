@@ -1,0 +1,54 @@
+//! The output formats.
+
+mod chart;
+mod csv;
+mod json;
+mod original;
+mod tables;
+
+use anyhow::Result;
+use shared::app::Format;
+use shared::table::{self, Cell, Style};
+use shared::warning::Warnings;
+
+use crate::cli::Options;
+use crate::compare::{Comparison, CostUnit};
+use crate::profile::Name;
+use crate::recording::Recording;
+
+pub fn write(
+    options: &Options,
+    recording: &Recording,
+    comparison: Option<&Comparison>,
+    warnings: &mut Warnings,
+) -> Result<()> {
+    let top = options.top;
+    if options.format.is_none() {
+        original::explain_gaps(recording, warnings);
+    }
+    let plain = Style::Plain { width: options.output.terminal_width() };
+    options.output.write(warnings, |out| match (options.format, comparison) {
+        (None, _) => original::write(out, recording, top),
+        (Some(Format::Table), _) => table::write(out, &tables::all(recording, comparison, top), plain),
+        (Some(Format::Markdown), _) => {
+            table::write(out, &tables::all(recording, comparison, top), Style::Markdown)
+        }
+        (Some(Format::Csv), None) => csv::profile(out, recording, top),
+        (Some(Format::Csv), Some(comparison)) => csv::changes(out, recording, comparison, top),
+        (Some(Format::Json), _) => json::write(out, recording, comparison, top, warnings),
+        (Some(Format::Svg), None) => chart::threads(recording, top).write(out),
+        (Some(Format::Svg), Some(comparison)) => chart::changes(comparison, top).write(out),
+    })
+}
+
+fn cell(name: &Name) -> Cell {
+    name.as_deref().into()
+}
+
+/// A unit of cost for people, and the factor that leads to it. Samples per operation are tiny numbers.
+fn readable(unit: CostUnit) -> (&'static str, f64) {
+    match unit {
+        CostUnit::Samples => ("samples", 1.0),
+        CostUnit::SamplesPerOp => ("samples per million operations", 1e6),
+    }
+}

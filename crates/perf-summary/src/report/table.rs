@@ -1,0 +1,161 @@
+//! The rows of one event.
+
+use anyhow::{Context, Result};
+use shared::input::{Line, Location};
+use shared::text::excerpt;
+use shared::warning::Warnings;
+
+use super::Report;
+use super::header::{Fixed, Header};
+use super::headerless::{self, leading_share};
+use super::layout::{Layout, markers, without_fold_sign};
+use crate::tally::{Row, Tally};
+
+/// perf gives all rows of a table the same widths, so its first rows tell the layout of the rest.
+const EXAMINED_ROWS: usize = 4096;
+const EXAMINED_BYTES: usize = 4 << 20;
+
+/// Whether a line below a header starts the table. Text of other kinds can stand there too.
+pub fn could_be_row(line: &[u8]) -> bool {
+    let starts_with_number = without_fold_sign(line).first().is_some_and(u8::is_ascii_digit);
+    leading_share(line).is_some()
+        || markers(line).next().is_some()
+        || (starts_with_number && line.starts_with(b" "))
+}
+
+pub struct Table {
+    event: Option<String>,
+    event_count: Option<u64>,
+    has_header: bool,
+    layout: Option<Layout>,
+    /// Rows with their line numbers, held back until the layout is known.
+    waiting: Vec<(u64, Vec<u8>)>,
+    waiting_bytes: usize,
+    previous_share: u64,
+    after_blank_line: bool,
+    tally: Tally,
+}
+
+impl Table {
+    /// `member` picks an event of a group.
+    pub fn new(
+        header: &Header,
+        member: usize,
+        keep_rows: bool,
+        file: &str,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        let layout = header.layout().with_context(|| file.to_owned())?.map(|(layout, is_cut)| {
+            if is_cut {
+                let message = format_args!(
+                    "{file}: perf report -w has cut the columns, so different names may be merged"
+                );
+                warnings.add("reports with cut columns", message);
+            }
+            Layout { member, ..layout }
+        });
+        Ok(Self {
+            event: header.events.get(member).cloned(),
+            event_count: header.event_count.filter(|_| header.events.len() == 1),
+            has_header: layout.is_some(),
+            layout,
+            waiting: Vec::new(),
+            waiting_bytes: 0,
+            previous_share: u64::MAX,
+            after_blank_line: false,
+            tally: Tally::new(keep_rows),
+        })
+    }
+
+    /// Takes in a line; false if it turns out to start another event's table.
+    #[inline]
+    pub fn push(&mut self, line: Line<'_>, fixed: &Fixed, warnings: &mut Warnings) -> Result<bool> {
+        if !self.has_header && self.starts_anew(line, fixed, warnings)? {
+            return Ok(false);
+        }
+        if self.layout.is_some() {
+            self.add(line, fixed, warnings)?;
+        } else if leading_share(line.text).is_some() {
+            self.waiting.push((line.at.line, line.text.to_vec()));
+            self.waiting_bytes += line.text.len();
+            if self.waiting.len() == EXAMINED_ROWS || self.waiting_bytes > EXAMINED_BYTES {
+                self.settle_layout(fixed, line.at.file, warnings)?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// With `-q`, all that shows a second event is a blank line, after which the percentages
+    /// start from the top although they have reached 100.
+    #[inline]
+    fn starts_anew(&mut self, line: Line<'_>, fixed: &Fixed, warnings: &mut Warnings) -> Result<bool> {
+        let Some(share) = leading_share(line.text) else {
+            self.after_blank_line |= line.text.trim_ascii().is_empty();
+            return Ok(false);
+        };
+        let has_risen = share > std::mem::replace(&mut self.previous_share, share);
+        if !(std::mem::take(&mut self.after_blank_line) && has_risen) {
+            return Ok(false);
+        }
+        self.settle_layout(fixed, line.at.file, warnings)?;
+        Ok(self.tally.missing_percent().is_none())
+    }
+
+    fn settle_layout(&mut self, fixed: &Fixed, file: &str, warnings: &mut Warnings) -> Result<()> {
+        let waiting = std::mem::take(&mut self.waiting);
+        if !waiting.is_empty() {
+            let rows: Vec<&[u8]> = waiting.iter().map(|(_, text)| text.as_slice()).collect();
+            self.layout = Some(headerless::infer(&rows).with_context(|| file.to_owned())?);
+        }
+        waiting.iter().try_for_each(|(line, text)| {
+            self.add(Line { text, at: Location { file, line: *line } }, fixed, warnings)
+        })
+    }
+
+    #[inline]
+    fn add(&mut self, line: Line<'_>, fixed: &Fixed, warnings: &mut Warnings) -> Result<()> {
+        let Some(layout) = &self.layout else { return Ok(()) };
+        if self.tally.is_unused() {
+            let mut columns = layout.columns();
+            columns.thread |= fixed.thread.is_some();
+            columns.module |= fixed.module.is_some();
+            columns.function |= fixed.function.is_some();
+            self.tally.columns = columns;
+        }
+        // `-g folded` prints stacks that start like a row, but in the first column.
+        let is_stack = line.text.first().is_some_and(u8::is_ascii_digit)
+            && markers(line.text).next().is_none()
+            && self.tally.columns.function;
+        match layout.split(line.text).filter(|_| !is_stack) {
+            Some(row) => {
+                let row = Row {
+                    thread: fixed.thread.as_deref().unwrap_or(row.thread),
+                    module: fixed.module.as_deref().unwrap_or(row.module),
+                    function: fixed.function.as_deref().unwrap_or(row.function),
+                    ..row
+                };
+                self.tally
+                    .add(row)
+                    .with_context(|| format!("{}: the counts add up to more than 64 bits hold", line.at))?;
+            }
+            None if leading_share(line.text).is_some() => {
+                let message = format_args!(
+                    "{}: cannot tell the columns of '{}'; the row is skipped",
+                    line.at,
+                    excerpt(line.text.trim_ascii())
+                );
+                warnings.add("unreadable rows", message);
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// `None` if the table holds no samples.
+    pub fn finish(mut self, fixed: &Fixed, file: &str, warnings: &mut Warnings) -> Result<Option<Report>> {
+        self.settle_layout(fixed, file, warnings)?;
+        let Self { event, event_count, tally, .. } = self;
+        let has_samples = if tally.columns.samples { tally.total.samples } else { tally.total.share } > 0;
+        Ok(has_samples.then_some(Report { event, event_count, events: 1, tally }))
+    }
+}
