@@ -1,0 +1,65 @@
+//! `perf stat -j`: an object on each line, and not always a valid one.
+
+use bstr::ByteSlice;
+use serde::Deserialize;
+use shared::json::mend_decimal_commas;
+
+use super::reading::{Reading, Trust, uncounted};
+use crate::amount::Number;
+use crate::interval::ALWAYS;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Object {
+    #[serde(alias = "timestamp")]
+    interval: Option<f64>,
+    cpu: Option<String>,
+    #[serde(alias = "core", alias = "die", alias = "socket", alias = "node")]
+    #[serde(alias = "cluster", alias = "cache", alias = "thread")]
+    place: Option<String>,
+    counter_value: String,
+    #[serde(default)]
+    unit: String,
+    event: String,
+    #[serde(default)]
+    cgroup: String,
+    pcnt_running: Option<f64>,
+}
+
+impl Object {
+    pub fn parse(line: &[u8]) -> Option<Self> {
+        // perf's own metric comes last and is not needed. It can be a bare `nan`, or lack its closing brace.
+        let members = line.find("\"metric-value\"").map_or(line, |at| &line[..at]);
+        let is_whole = members.len() < line.len() || members.trim_ascii_end().ends_with(b"}");
+        let mut json = members.trim_end_with(|c| c.is_ascii_whitespace() || c == ',' || c == '}').to_vec();
+        json.extend(is_whole.then_some(b'}'));
+        mend_decimal_commas(&mut json);
+        let mut object: Self = serde_json::from_str(&json.to_str_lossy()).ok()?;
+        object.place = object.place.or(object.cpu.take().map(|number| format!("CPU{number}")));
+        Some(object)
+    }
+
+    pub fn reading(&self) -> Option<Reading<'_>> {
+        let value = match uncounted(self.counter_value.as_bytes()) {
+            Some((why, _)) => Err(why),
+            // Here every count has six decimals, so only their value tells a clock's unit.
+            None => Ok(Number::plain(self.counter_value.as_bytes())
+                .map(|number| Number { has_decimals: !number.amount.is_whole(), ..number })?),
+        };
+        Some(Reading {
+            time_ns: self.interval.map(|seconds| (seconds * 1e9).round() as u64),
+            place: self.place.as_deref().unwrap_or_default().as_bytes(),
+            value,
+            unit: self.unit.as_bytes(),
+            event: self.event.as_bytes(),
+            cgroup: self.cgroup.as_bytes(),
+            running: self.pcnt_running.map(|percent| ((percent * 100.0).round() as u16).min(ALWAYS)),
+            trust: Trust::Certain,
+        })
+    }
+}
+
+/// Whether a line that is no row was meant to be one.
+pub fn is_damaged(line: &[u8]) -> bool {
+    line.contains_str("\"counter-value\"")
+}

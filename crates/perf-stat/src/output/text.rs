@@ -1,0 +1,146 @@
+//! perf's default layout: `[time] [place [cpus]] count [unit] event [cgroup] [# metric] [(running%)]`.
+
+use bstr::ByteSlice;
+use shared::scan::{is_digits, skip_spaces, split_digits, split_while};
+
+use super::reading::{Place, Reading, Trust, is_event, place_kind, running_share, timestamp, uncounted};
+use crate::amount::Number;
+use crate::event;
+use crate::interval::ALWAYS;
+
+/// The count is right-aligned in this many columns.
+const COUNT_WIDTH: usize = 18;
+/// An empty unit leaves this many spaces between count and event.
+const UNITLESS_GAP: usize = 6;
+/// `name-1234`: the kernel keeps 15 bytes of a name.
+const MAX_PLACE_BYTES: usize = 48;
+
+#[inline]
+pub fn parse(line: &[u8], in_block: bool) -> Option<Reading<'_>> {
+    let (time_ns, rest) = match timestamp(skip_blanks(line)) {
+        Some((time, rest)) => (Some(time), rest),
+        None => (None, line),
+    };
+    let is_expected = in_block || time_ns.is_some();
+    let reading = counter(rest, is_expected).or_else(|| placed(skip_blanks(rest), is_expected))?;
+    Some(Reading { time_ns, ..reading })
+}
+
+#[inline]
+fn skip_blanks(text: &[u8]) -> &[u8] {
+    skip_spaces(text).trim_ascii_start()
+}
+
+#[inline]
+fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(memchr::memchr2(b' ', b'\t', text).unwrap_or(text.len()))
+}
+
+/// A row that starts with a CPU, a core or a thread, whose name may hold spaces.
+fn placed(text: &[u8], is_expected: bool) -> Option<Reading<'_>> {
+    let word_ends = (1..text.len().min(MAX_PLACE_BYTES))
+        .filter(|&end| text[end].is_ascii_whitespace() && text[end - 1].is_ascii_digit());
+    word_ends.map(|end| text.split_at(end)).find_map(|(place, rest)| {
+        let rest = match place_kind(place)? {
+            Place::Cpus => Some(split_word(skip_blanks(rest))).filter(|(cpus, _)| is_digits(cpus))?.1,
+            Place::Cpu | Place::Thread => rest,
+        };
+        Some(Reading { place, ..counter(rest, is_expected)? })
+    })
+}
+
+/// A row from the blanks before its count onwards. `is_expected` says that perf's rows belong here.
+#[inline]
+fn counter(text: &[u8], is_expected: bool) -> Option<Reading<'_>> {
+    let start = skip_blanks(text);
+    let (value, after_count) = match uncounted(start) {
+        Some((why, rest)) => (Err(why), rest),
+        None => Number::grouped(start).map(|(number, rest)| (Ok(number), rest))?,
+    };
+    let words = skip_blanks(after_count);
+    let gap = after_count.len() - words.len();
+    let (first, after_first) = split_word(words);
+    let second = skip_blanks(after_first);
+
+    // A unit follows its count after one space. So did the event, before perf had units.
+    let has_unit = !is_tail(second)
+        && (first == b"msec" || (after_count.starts_with(b" ") && gap == 1 && !event::is_fixed(first)));
+    let (unit, named) = if has_unit { (first, second) } else { (&b""[..], words) };
+    let (mut event, mut rest) = if has_unit { split_word(named) } else { (first, second) };
+    rest = skip_blanks(rest);
+    let mut unit = unit;
+    if let Some(after) = rest.strip_prefix(b"(msec)") {
+        (unit, rest) = (b"msec", skip_blanks(after));
+    } else if let [b'[', b'a'..=b'z', ..] = rest {
+        let after = split_word(rest).1;
+        (event, rest) = (&named[..named.len() - after.len()], skip_blanks(after));
+    }
+    let (cgroup, rest) = if is_tail(rest) { (&b""[..], rest) } else { split_word(rest) };
+    if gap == 0 || !is_event(event) || !is_tail(skip_blanks(rest)) || first == b"seconds" {
+        return None;
+    }
+
+    // A workload prints "42 items processed" too, but not in perf's columns.
+    let width = text.len() - after_count.len();
+    let is_in_columns = width >= COUNT_WIDTH && (gap >= UNITLESS_GAP || unit == b"msec");
+    let is_padded = gap > 1 || width >= COUNT_WIDTH - UNITLESS_GAP;
+    let trust = if is_in_columns || value.is_err() || (is_expected && (is_padded || event::is_fixed(event))) {
+        Trust::Certain
+    } else if is_padded || text.len() > start.len() || !rest.is_empty() || unit == b"msec" {
+        Trust::Doubtful
+    } else {
+        return None;
+    };
+    Some(Reading {
+        time_ns: None,
+        place: b"",
+        value,
+        unit,
+        event,
+        cgroup,
+        running: running(rest).or(Some(ALWAYS)),
+        trust,
+    })
+}
+
+/// Whether only a metric, a spread and a running share are left.
+#[inline]
+fn is_tail(text: &[u8]) -> bool {
+    matches!(text, [] | [b'#' | b'(' | b'[', ..])
+}
+
+/// `(46.28%)`, `[46.28%]` or `(scaled from 46.28%)` at the end; not `( +- 1.38%)`.
+#[inline]
+fn running(tail: &[u8]) -> Option<u16> {
+    let [rest @ .., b'%', b')' | b']'] = tail.trim_ascii_end() else { return None };
+    let start = rest.iter().rposition(|byte| b"([ ".contains(byte))?;
+    let (before, number) = rest.split_at(start + 1);
+    let (whole, after) = split_digits(number);
+    let is_share = matches!(before.trim_ascii_end(), [.., b'(' | b'['])
+        || before.trim_ascii_end().ends_with(b"scaled from");
+    running_share(whole, split_while(after, |byte| !byte.is_ascii_digit()).1).filter(|_| is_share)
+}
+
+/// An event with two metrics has a second line, without a count, to which its running share moves.
+/// Returns that share, if there is one, for such a line.
+pub fn continuation(line: &[u8]) -> Option<Option<u16>> {
+    let (before, metric) = line.split_once_str("#").filter(|(before, _)| !before.is_empty())?;
+    let before = timestamp(skip_blanks(before)).map_or(before, |(_, rest)| rest).trim_ascii();
+    let is_place = place_kind(before).or(place_kind(split_word(before).0)).is_some();
+    (before.is_empty() || is_place).then(|| running(metric))
+}
+
+/// Where the padding before a timestamp starts, in the middle of a line.
+pub fn padded_timestamp(line: &[u8]) -> Option<usize> {
+    line.find_iter(" ").find(|&space| timestamp(&line[space + 1..]).is_some())
+}
+
+/// Whether a line that is no row stands where one is expected, and has a count and an event of ours.
+pub fn is_damaged(line: &[u8], in_block: bool) -> bool {
+    let rest = timestamp(skip_blanks(line)).map(|(_, rest)| rest).or(in_block.then_some(line));
+    let fields = rest.map(|rest| split_while(rest, |byte| byte != b'#').0.trim_ascii());
+    fields.is_some_and(|fields| {
+        let mut words = fields.fields_with(|c| c.is_ascii_whitespace() || c == ',' || c == ';');
+        words.any(|word| word[0].is_ascii_digit()) && words.take(3).any(event::is_fixed)
+    })
+}
