@@ -16,7 +16,8 @@ use crate::progress;
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 /// Most inputs are small, and touching a large buffer would cost more than reading them.
 const FIRST_BUFFER_BYTES: usize = 16 << 10;
-const USUAL_BUFFER_BYTES: usize = 256 << 10;
+/// Larger reads save few system calls, and push the parsers' tables out of the cache.
+const USUAL_BUFFER_BYTES: usize = 64 << 10;
 /// Text has no NUL this early; nearly every binary format does.
 const CHECKED_FOR_NUL_BYTES: usize = 512;
 

@@ -1,4 +1,4 @@
-//! The one JSON object that a tool prints, and a repair for the JSON that profilers print.
+//! The one JSON object that a tool prints.
 
 use std::io::Write;
 
@@ -63,26 +63,5 @@ impl List<'_> {
     /// Lets the reader see what has been pushed.
     pub fn flush(&mut self) -> Result<()> {
         Ok(self.out.flush()?)
-    }
-}
-
-/// Turns `100,00` into `100.00` outside strings. perf and early sysstat print JSON numbers in
-/// the user's locale; neither prints a list of numbers, which this would spoil.
-pub fn mend_decimal_commas(json: &mut [u8]) {
-    let (mut in_string, mut at) = (false, 0);
-    while at + 1 < json.len() {
-        match json[at] {
-            b'\\' if in_string => at += 1,
-            b'"' => in_string = !in_string,
-            b',' if !in_string
-                && at > 0
-                && json[at - 1].is_ascii_digit()
-                && json[at + 1].is_ascii_digit() =>
-            {
-                json[at] = b'.';
-            }
-            _ => {}
-        }
-        at += 1;
     }
 }

@@ -1,11 +1,17 @@
 //! Small steps for parsers that work on bytes.
+//!
+//! Rows are short and mostly padding, so these are the hottest loops of all. Where it pays they
+//! take eight bytes at a time as one integer, which beats a call of `memchr` at such lengths.
 
-/// `text` without its leading spaces. Padded columns make this the parsers' hottest loop,
-/// so it looks at eight bytes at a time.
-#[inline]
+const ONES: u64 = u64::from_le_bytes([1; 8]);
+const SPACES: u64 = ONES * b' ' as u64;
+const TOP_BITS: u64 = ONES << 7;
+
+/// `text` without its leading spaces.
+#[inline(always)]
 pub fn skip_spaces(mut text: &[u8]) -> &[u8] {
     while let Some((chunk, rest)) = text.split_first_chunk::<8>() {
-        let others = u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8]);
+        let others = u64::from_le_bytes(*chunk) ^ SPACES;
         if others != 0 {
             return &text[others.trailing_zeros() as usize / 8..];
         }
@@ -14,14 +20,44 @@ pub fn skip_spaces(mut text: &[u8]) -> &[u8] {
     split_while(text, |byte| byte == b' ').1
 }
 
+/// `text` without its trailing spaces.
+#[inline(always)]
+pub fn drop_trailing_spaces(mut text: &[u8]) -> &[u8] {
+    while let Some((rest, chunk)) = text.split_last_chunk::<8>() {
+        let others = u64::from_le_bytes(*chunk) ^ SPACES;
+        if others != 0 {
+            return &text[..text.len() - others.leading_zeros() as usize / 8];
+        }
+        text = rest;
+    }
+    while let [rest @ .., b' '] = text {
+        text = rest;
+    }
+    text
+}
+
+/// What stands before the first space or control character, and the rest.
+#[inline(always)]
+pub fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
+    let (chunks, tail) = text.as_chunks::<8>();
+    for (index, chunk) in chunks.iter().enumerate() {
+        let bytes = u64::from_le_bytes(*chunk);
+        let blanks = bytes.wrapping_sub(SPACES + ONES) & !bytes & TOP_BITS;
+        if blanks != 0 {
+            return text.split_at(index * 8 + blanks.trailing_zeros() as usize / 8);
+        }
+    }
+    text.split_at(chunks.len() * 8 + split_while(tail, |byte| byte > b' ').0.len())
+}
+
 /// The longest start of `text` whose bytes are all `wanted`, and the rest.
-#[inline]
+#[inline(always)]
 pub fn split_while(text: &[u8], wanted: impl Fn(u8) -> bool) -> (&[u8], &[u8]) {
     text.split_at(text.iter().position(|&byte| !wanted(byte)).unwrap_or(text.len()))
 }
 
 /// The leading digits of `text`, and the rest.
-#[inline]
+#[inline(always)]
 pub fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
     split_while(text, |byte| byte.is_ascii_digit())
 }
@@ -32,29 +68,27 @@ pub fn is_digits(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().all(u8::is_ascii_digit)
 }
 
-/// The value of `text`, if it is all digits and fits.
-#[inline]
-pub fn integer(text: &[u8]) -> Option<u64> {
-    if text.is_empty() {
-        return None;
+/// The value of the leading digits, and the rest. `None` without digits, or if they do not fit.
+#[inline(always)]
+pub fn leading_integer(text: &[u8]) -> Option<(u64, &[u8])> {
+    let (mut value, mut rest) = (0u64, text);
+    while let [digit @ b'0'..=b'9', after @ ..] = rest {
+        (value, rest) = (value.wrapping_mul(10).wrapping_add((digit - b'0').into()), after);
     }
-    text.iter().try_fold(0u64, |value, byte| {
-        let digit = byte.checked_sub(b'0').filter(|&digit| digit < 10)?;
-        value.checked_mul(10)?.checked_add(digit.into())
-    })
+    match text.len() - rest.len() {
+        0 => None,
+        1..20 => Some((value, rest)),
+        digits => Some((long_integer(&text[..digits])?, rest)),
+    }
 }
 
-/// A leading percentage such as `46.28` or `46,28` in millionths of a percent, and the rest.
-#[inline]
-pub fn percent_millionths(text: &[u8]) -> Option<(u64, &[u8])> {
-    let (whole, rest) = split_digits(text);
-    let [b'.' | b',', rest @ ..] = rest else {
-        return None;
-    };
-    let (fraction, rest) = split_digits(rest);
-    if whole.len() > 6 || fraction.len() > 6 {
-        return None;
-    }
-    let scale = 10u64.pow(6 - fraction.len() as u32);
-    Some((integer(whole)? * 1_000_000 + integer(fraction)? * scale, rest))
+#[cold]
+fn long_integer(digits: &[u8]) -> Option<u64> {
+    str::from_utf8(digits).ok()?.parse().ok()
+}
+
+/// The value of `text`, if it is all digits and fits.
+#[inline(always)]
+pub fn integer(text: &[u8]) -> Option<u64> {
+    leading_integer(text).and_then(|(value, rest)| rest.is_empty().then_some(value))
 }

@@ -13,7 +13,7 @@ use xz2::write::XzEncoder;
 const MEMORY_LIMIT_BYTES: u64 = 96 << 20;
 /// Below this, a thread costs more than it saves.
 const WORTH_A_THREAD_BYTES: u64 = 64 << 10;
-const CHUNK_BYTES: usize = 256 << 10;
+const CHUNK_BYTES: usize = 64 << 10;
 const CHUNKS_AHEAD: usize = 32;
 const DEFAULT_LEVEL: u32 = 6;
 

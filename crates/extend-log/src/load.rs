@@ -31,30 +31,29 @@ impl Load {
         idle_thresholds: &[f64],
         previous: Option<&Load>,
     ) -> Option<Self> {
-        let table = &sample.load;
-        let is_scaled = table.cpus().next().is_none();
-        let mut cpus = vec![0.0; table.metrics.len()];
+        let is_scaled = sample.cpus().next().is_none();
+        let mut cpus = vec![0.0; sample.metrics.len()];
         let mut busy_cpus = Vec::new();
         if is_scaled {
-            let (percents, count) = (table.aggregate.as_ref()?, f64::from(host_cpus?));
+            let (percents, count) = (sample.aggregate.as_ref()?, f64::from(host_cpus?));
             cpus = percents.iter().map(|percent| percent / 100.0 * count).collect();
         } else {
             // Dividing first and adding in file order gives the original's last digit.
-            for row in table.cpus() {
+            for row in sample.cpus() {
                 cpus.iter_mut().zip(row).for_each(|(sum, percent)| *sum += percent / 100.0);
             }
-            if let Some(idle) = table.metrics.iter().position(|metric| metric == "idle") {
+            if let Some(idle) = sample.metrics.iter().position(|metric| metric == "idle") {
                 // Up to sysstat 11.7.2 an offline CPU is a row of zeros, idle included.
                 let is_online = |row: &[f64]| row.iter().any(|&percent| percent != 0.0);
-                let count = |limit| table.cpus().filter(|row| row[idle] <= limit && is_online(row)).count();
+                let count = |limit| sample.cpus().filter(|row| row[idle] <= limit && is_online(row)).count();
                 busy_cpus = idle_thresholds.iter().map(|&limit| (limit, count(limit))).collect();
             }
         }
         let metrics = match previous {
-            Some(previous) if *previous.metrics == *table.metrics => Arc::clone(&previous.metrics),
-            _ => table.metrics.as_slice().into(),
+            Some(previous) if *previous.metrics == *sample.metrics => Arc::clone(&previous.metrics),
+            _ => sample.metrics.as_slice().into(),
         };
-        let load = Self { index, timestamp: sample.timestamp(), metrics, cpus, busy_cpus, is_scaled };
+        let load = Self { index, timestamp: sample.timestamp.clone(), metrics, cpus, busy_cpus, is_scaled };
         (!load.cpus.is_empty()).then_some(load)
     }
 

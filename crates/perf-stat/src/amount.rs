@@ -2,7 +2,7 @@
 
 use std::ops::Add;
 
-use shared::scan::split_digits;
+use shared::scan::{leading_integer, split_digits};
 use shared::table::Cell;
 
 const ONE: u128 = 1_000_000_000;
@@ -81,8 +81,27 @@ impl Number {
 
     /// A leading number in any locale's grouping, and the rest. perf prints no, two or six decimals, and
     /// locales end in a group of three or four digits, so `2.548` is 2548 and `2.54` is not 254.
-    #[inline]
+    #[inline(always)]
     pub fn grouped(text: &[u8]) -> Option<(Self, &[u8])> {
+        // Whole numbers that are ungrouped or in threes, and fit 64 bits, need none of the care below.
+        if let Some((mut whole, mut rest)) = leading_integer(text) {
+            let may_group = text.len() - rest.len() <= 3 && text[0] != b'0';
+            while may_group
+                && whole < u64::MAX / 1024
+                && let [b',' | b'.', a @ b'0'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', after @ ..] = rest
+            {
+                whole =
+                    whole * 1000 + u64::from(a - b'0') * 100 + u64::from(b - b'0') * 10 + u64::from(c - b'0');
+                rest = after;
+            }
+            if matches!(rest, [b' ', b' ', ..]) {
+                return Some((Self { amount: Amount(u128::from(whole) * ONE), has_decimals: false }, rest));
+            }
+        }
+        Self::grouped_with_care(text)
+    }
+
+    fn grouped_with_care(text: &[u8]) -> Option<(Self, &[u8])> {
         let (first, mut rest) = split_digits(text);
         if first.is_empty() || first.len() > MAX_WHOLE_DIGITS {
             return None;

@@ -8,6 +8,7 @@ pub mod profile;
 mod recording;
 mod render;
 pub mod report;
+mod sums;
 pub mod tally;
 pub mod timing;
 

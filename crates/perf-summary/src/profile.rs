@@ -77,15 +77,32 @@ impl Profile {
             }
             _ => Basis::Share,
         };
-        let threads = names(tally.threads, columns.thread, |name| grouping.thread(name));
-        let modules = names(tally.modules, columns.module, str::to_owned);
-        let functions = names(tally.functions, columns.function, |name| grouping.function(name));
+        let name = |raw: &[u8], is_known: bool, rename: &dyn Fn(&str) -> Rc<str>| {
+            is_known.then(|| rename(&raw.to_str_lossy()))
+        };
+        let threads: Vec<Name> = tally
+            .threads
+            .entries()
+            .map(|(_, raw, _)| name(raw, columns.thread, &|name| grouping.thread(name)))
+            .collect();
+        let modules: Vec<Name> = tally
+            .modules
+            .entries()
+            .map(|(_, raw, _)| name(raw, columns.module, &|name| name.into()))
+            .collect();
+        let function = |(module, raw, weight): (usize, &[u8], Weight)| {
+            ((modules[module].clone(), name(raw, columns.function, &|name| grouping.function(name))), weight)
+        };
+        let functions: Vec<_> = tally.functions.entries().map(function).collect();
 
-        let pairs = tally.by_thread_and_module.iter();
         let mut by_thread: IndexMap<Name, Thread, RandomState> = IndexMap::default();
-        let named_pairs =
-            pairs.clone().map(|(&(t, m), &weight)| ((threads[t].clone(), modules[m].clone()), weight));
-        for ((name, module), weight) in basis.ranked(named_pairs) {
+        let pairs = || {
+            let ids = tally.thread_modules.entries().zip(&tally.module_ids);
+            ids.map(|((thread, _, weight), &module)| {
+                ((threads[thread].clone(), modules[module as usize].clone()), weight)
+            })
+        };
+        for ((name, module), weight) in basis.ranked(pairs()) {
             let new = || Thread { name: name.clone(), weight: Weight::default(), modules: Vec::new() };
             let thread = by_thread.entry(name.clone()).or_insert_with(new);
             thread.weight += weight;
@@ -93,8 +110,10 @@ impl Profile {
         }
         by_thread.sort_by_key(|_, thread| Reverse(basis.size(thread.weight)));
 
-        let by_function = tally.by_module_and_function.into_iter();
-        let rows = tally.by_all_three.into_iter().flatten();
+        let rows = tally.by_thread_and_function.into_iter().flatten().map(|((t, f), weight)| {
+            let (module, function) = functions[f as usize].0.clone();
+            ([threads[t as usize].clone(), module, function], weight)
+        });
         let mut profile = Self {
             event,
             event_count,
@@ -102,13 +121,9 @@ impl Profile {
             total: tally.total,
             basis,
             threads: by_thread.into_values().collect(),
-            modules: basis.ranked(pairs.map(|(&(_, m), &weight)| (modules[m].clone(), weight))),
-            functions: basis.ranked(
-                by_function.map(|((m, f), weight)| ((modules[m].clone(), functions[f].clone()), weight)),
-            ),
-            rows: basis.ranked(rows.map(|((t, m, f), weight)| {
-                ([&threads[t], &modules[m], &functions[f]].map(Name::clone), weight)
-            })),
+            rows: basis.ranked(rows),
+            modules: basis.ranked(pairs().map(|((_, module), weight)| (module, weight))),
+            functions: basis.ranked(functions.into_iter()),
         };
         profile.threads.retain(|_| columns.thread);
         profile.modules.retain(|_| columns.module);
@@ -134,14 +149,6 @@ impl Profile {
     }
 }
 
-fn names(
-    raw: impl IntoIterator<Item = Box<[u8]>>,
-    is_known: bool,
-    rename: impl Fn(&str) -> String,
-) -> Vec<Name> {
-    raw.into_iter().map(|name| is_known.then(|| rename(&name.to_str_lossy()).into())).collect()
-}
-
 impl Basis {
     fn size(self, weight: Weight) -> u64 {
         match self {
@@ -163,18 +170,18 @@ impl Basis {
 }
 
 impl Grouping {
-    fn thread(&self, name: &str) -> String {
-        let Some(pattern) = &self.threads else { return name.to_owned() };
+    fn thread(&self, name: &str) -> Rc<str> {
+        let Some(pattern) = &self.threads else { return name.into() };
         let grouped = match pattern.captures(name).and_then(|found| found.get(1)) {
             Some(group) => group.as_str().into(),
             None => pattern.replace_all(name, ""),
         };
         // A thread called 12345 keeps its name.
-        if grouped.is_empty() { name.to_owned() } else { grouped.into_owned() }
+        if grouped.is_empty() { name.into() } else { grouped.into() }
     }
 
-    fn function(&self, name: &str) -> String {
-        if self.merge_unresolved && is_address(name) { UNRESOLVED } else { name }.to_owned()
+    fn function(&self, name: &str) -> Rc<str> {
+        if self.merge_unresolved && is_address(name) { UNRESOLVED } else { name }.into()
     }
 }
 

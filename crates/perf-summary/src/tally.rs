@@ -3,7 +3,9 @@
 use std::ops::AddAssign;
 
 use foldhash::fast::RandomState;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
+
+use crate::sums::Sums;
 
 /// 100%, in the millionths of a percent that keep sums of perf's percentages exact.
 pub const WHOLE_SHARE: u64 = 100_000_000;
@@ -29,6 +31,8 @@ impl AddAssign for Weight {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Row<'a> {
     pub weight: Weight,
+    /// With its callees; never added up.
+    pub children_share: u64,
     pub thread: &'a [u8],
     pub module: &'a [u8],
     pub function: &'a [u8],
@@ -47,20 +51,20 @@ pub struct Columns {
     pub has_weightless_rows: bool,
 }
 
-type Names = IndexSet<Box<[u8]>, RandomState>;
-/// Keyed by indices into [`Names`], in the order of first appearance, which breaks ties in the output.
-type Sums<Key> = IndexMap<Key, Weight, RandomState>;
-
 #[derive(Debug, Default)]
 pub struct Tally {
     pub columns: Columns,
     pub total: Weight,
-    pub threads: Names,
-    pub modules: Names,
-    pub functions: Names,
-    pub by_thread_and_module: Sums<(usize, usize)>,
-    pub by_module_and_function: Sums<(usize, usize)>,
-    pub by_all_three: Option<Sums<(usize, usize, usize)>>,
+    pub threads: Sums,
+    /// Only numbers the modules; their weights are in `thread_modules`.
+    pub modules: Sums,
+    /// Modules, owned by a thread.
+    pub thread_modules: Sums,
+    /// The module's id for each of `thread_modules`, which saves a look-up on every row.
+    pub module_ids: Vec<u32>,
+    /// Owned by their module.
+    pub functions: Sums,
+    pub by_thread_and_function: Option<IndexMap<(u32, u32), Weight, RandomState>>,
     rows: u64,
     /// Only these can have been rounded up.
     rows_above_zero: u64,
@@ -68,14 +72,14 @@ pub struct Tally {
 
 impl Tally {
     pub fn new(keep_rows: bool) -> Self {
-        Self { by_all_three: keep_rows.then(Sums::default), ..Self::default() }
+        Self { by_thread_and_function: keep_rows.then(IndexMap::default), ..Self::default() }
     }
 
     pub fn is_unused(&self) -> bool {
         self.rows == 0
     }
 
-    /// `None` if the total would overflow; no other sum can be larger.
+    /// `None` past a limit. Only the total is checked for overflow, since no other sum can be larger.
     #[inline]
     pub fn add(&mut self, row: Row<'_>) -> Option<()> {
         let weight = row.weight;
@@ -90,13 +94,14 @@ impl Tally {
         self.rows += 1;
         self.rows_above_zero += u64::from(weight.share > 0);
 
-        let thread = index(&mut self.threads, row.thread);
-        let module = index(&mut self.modules, row.module);
-        let function = index(&mut self.functions, row.function);
-        *self.by_thread_and_module.entry((thread, module)).or_default() += weight;
-        *self.by_module_and_function.entry((module, function)).or_default() += weight;
-        if let Some(rows) = &mut self.by_all_three {
-            *rows.entry((thread, module, function)).or_default() += weight;
+        let thread = self.threads.add(0, row.thread, weight)?;
+        let pair = self.thread_modules.add(thread, row.module, weight)? as usize;
+        if pair == self.module_ids.len() {
+            self.module_ids.push(self.modules.add(0, row.module, Weight::default())?);
+        }
+        let function = self.functions.add(self.module_ids[pair], row.function, weight)?;
+        if let Some(rows) = &mut self.by_thread_and_function {
+            *rows.entry((thread, function)).or_default() += weight;
         }
         Some(())
     }
@@ -111,9 +116,4 @@ impl Tally {
     pub fn exceeds_whole(&self) -> bool {
         self.total.share > WHOLE_SHARE + self.rows_above_zero * ROUNDING_SHARE
     }
-}
-
-#[inline]
-fn index(names: &mut Names, name: &[u8]) -> usize {
-    names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.into()).0)
 }

@@ -1,6 +1,7 @@
 //! Reads `mpstat -o JSON` and `sadf -j` output one sample at a time, so that a file of any
 //! size, cut at any byte, gives all its whole samples.
 
+mod cursor;
 mod sample;
 
 use anyhow::{Result, anyhow, bail};
@@ -8,9 +9,11 @@ use bstr::ByteSlice;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use shared::input::Input;
-use shared::json::mend_decimal_commas;
+use shared::text::excerpt;
 
-pub use self::sample::{CpuTable, Sample};
+use self::cursor::{Cursor, Stop};
+use self::sample::MAX_METRICS;
+pub use self::sample::Sample;
 
 /// What closes the list of samples and everything around it.
 const CLOSING: &[u8] = b"]}]}}";
@@ -55,8 +58,9 @@ impl<'a> Reader<'a> {
             }
         };
         let closed = [&input.buffered()[header.clone()], CLOSING].concat();
-        let document: Document = serde_json::from_str(&closed.to_str_lossy())
-            .map_err(|error| anyhow!("{}: not mpstat's JSON: {}", input.name(), cause(&error)))?;
+        let document: Document = serde_json::from_str(&closed.to_str_lossy()).map_err(|error| {
+            anyhow!("{}: not mpstat's JSON: {}", input.name(), excerpt(error.to_string()))
+        })?;
         input.consume(header.end);
         Ok(Self { input, cpus: document.sysstat.hosts.first().and_then(|host| host.cpus) })
     }
@@ -74,22 +78,20 @@ impl<'a> Reader<'a> {
             Some(_) => {}
         }
         loop {
-            let mut parsed = parse(self.input.buffered());
-            if parsed.as_ref().is_err_and(|error| !error.is_eof()) {
-                parsed = parse_mended(self.input.buffered());
+            let mut cursor = Cursor { rest: self.input.buffered() };
+            let parsed = Sample::parse(&mut cursor);
+            let length = self.input.buffered().len() - cursor.rest.len();
+            if !matches!(parsed, Err(Stop::Cut)) {
+                self.input.consume(length);
             }
             match parsed {
-                Ok((sample, length)) => {
-                    self.input.consume(length);
-                    return Ok(Some(sample));
+                Ok(sample) => return Ok(Some(sample)),
+                Err(Stop::Cut) if self.input.read_more()? => {}
+                Err(Stop::Cut) => bail!("{}: the file ends inside a sample", self.input.location()),
+                Err(Stop::Damaged) => bail!("{}: the JSON is damaged here", self.input.location()),
+                Err(Stop::TooManyColumns) => {
+                    bail!("{}: more than the limit of {MAX_METRICS} columns", self.input.location())
                 }
-                Err(error) if !error.is_eof() => {
-                    let mut at = self.input.location();
-                    at.line += error.line().saturating_sub(1) as u64;
-                    bail!("{at}: damaged JSON ({})", cause(&error));
-                }
-                Err(_) if self.input.read_more()? => {}
-                Err(_) => bail!("{}: the file ends inside a sample", self.input.location()),
             }
         }
     }
@@ -122,32 +124,4 @@ fn find_header(text: &[u8]) -> Option<std::ops::Range<usize>> {
     let name = text.find("\"sysstat\"")?;
     let list = name + text[name..].find("\"statistics\"")?;
     Some(text[..name].rfind_byte(b'{')?..list + text[list..].find_byte(b'[')? + 1)
-}
-
-/// The sample at the start of `text`, and its length.
-fn parse(text: &[u8]) -> serde_json::Result<(Sample, usize)> {
-    // serde_json calls some cut numbers invalid, where it should ask for more.
-    let cut_number = text.iter().rev().take_while(|byte| b"0123456789.,+-eE".contains(byte)).count();
-    let mut samples = serde_json::Deserializer::from_slice(&text[..text.len() - cut_number]).into_iter();
-    let sample = samples.next().unwrap_or_else(|| serde_json::from_slice(b""))?;
-    Ok((sample, samples.byte_offset()))
-}
-
-/// sysstat 11.5.1 wrote decimal commas. Only as much is mended as the sample turns out to need.
-fn parse_mended(text: &[u8]) -> serde_json::Result<(Sample, usize)> {
-    let mut length = 1024;
-    loop {
-        let mut mended = text[..length.min(text.len())].to_vec();
-        mend_decimal_commas(&mut mended);
-        match parse(&mended) {
-            Err(error) if error.is_eof() && length < text.len() => length *= 4,
-            result => return result,
-        }
-    }
-}
-
-/// serde_json's message without its position, which counts from the start of the piece it was given.
-fn cause(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    shared::text::excerpt(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause))
 }

@@ -1,118 +1,70 @@
 //! One element of mpstat's `statistics` list.
 
-use std::borrow::Cow;
-use std::fmt;
-
 use bstr::ByteSlice;
-use serde::Deserialize;
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-/// mpstat has ten, and fourteen columns with `-T`.
-const MAX_COLUMNS: usize = 64;
+use super::cursor::{Cursor, Step, Stop};
 
-#[derive(Debug, Deserialize)]
+/// mpstat has ten.
+pub const MAX_METRICS: usize = 64;
+
+/// The `cpu-load` rows of one interval, in percent.
+#[derive(Debug, Default, PartialEq)]
 pub struct Sample {
-    timestamp: Option<Timestamp>,
-    #[serde(rename = "cpu-load", alias = "cpu-load-all", default)]
-    pub load: CpuTable,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(untagged)]
-enum Timestamp {
-    Mpstat(String),
-    Sadf { date: String, time: String },
-    Unknown(serde::de::IgnoredAny),
-}
-
-impl Sample {
-    pub fn timestamp(&self) -> Option<String> {
-        match self.timestamp.as_ref()? {
-            Timestamp::Mpstat(time) => Some(time.clone()),
-            Timestamp::Sadf { date, time } => Some(format!("{date} {time}")),
-            Timestamp::Unknown(_) => None,
-        }
-    }
-}
-
-/// The `cpu-load` rows, in percent.
-#[derive(Debug, Default)]
-pub struct CpuTable {
+    pub timestamp: Option<String>,
     /// The numeric columns of the first row.
     pub metrics: Vec<String>,
+    /// What sysstat writes before each metric's number.
+    leads: Vec<Vec<u8>>,
     /// The row for all CPUs together.
     pub aggregate: Option<Vec<f64>>,
     per_cpu: Vec<f64>,
 }
 
-impl CpuTable {
+impl Sample {
     pub fn cpus(&self) -> impl Iterator<Item = &[f64]> {
         self.per_cpu.chunks_exact(self.metrics.len().max(1))
     }
-}
 
-impl<'de> Deserialize<'de> for CpuTable {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Self::default())
-    }
-}
-
-impl<'de> Visitor<'de> for CpuTable {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list of CPUs")
+    pub(super) fn parse(cursor: &mut Cursor<'_>) -> Step<Self> {
+        let mut sample = Self::default();
+        cursor.object(|cursor, key| match key {
+            b"timestamp" => timestamp(cursor).map(|time| sample.timestamp = time),
+            b"cpu-load" | b"cpu-load-all" => cursor.list(|cursor| sample.add_row(cursor)),
+            _ => cursor.skip_value(),
+        })?;
+        Ok(sample)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut rows: A) -> Result<Self, A::Error> {
-        while rows.next_element_seed(Row(&mut self))?.is_some() {}
-        Ok(self)
-    }
-}
-
-/// Reads a row straight into the table: there are half a million of them in a large experiment.
-struct Row<'a>(&'a mut CpuTable);
-
-impl<'de> DeserializeSeed<'de> for Row<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_map(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Row<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a CPU's row")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut row: A) -> Result<(), A::Error> {
-        let CpuTable { metrics, aggregate, per_cpu } = self.0;
+    fn add_row(&mut self, cursor: &mut Cursor<'_>) -> Step {
+        let Self { metrics, leads, aggregate, per_cpu, .. } = self;
         let (is_first, start) = (metrics.is_empty(), per_cpu.len());
         per_cpu.resize(start + metrics.len(), f64::NAN);
         let (mut is_aggregate, mut next) = (false, 0);
-        while let Some(Bytes(key)) = row.next_key()? {
-            if metrics.get(next).is_some_and(|metric| metric.as_bytes() == &*key) {
-                per_cpu[start + next] = row.next_value()?;
-                next += 1;
-            } else if *key == *b"cpu" {
+        cursor.object(|cursor, key| {
+            if key == b"cpu" && cursor.peek()? == b'"' {
                 // Some releases from 11.7.3 to 12.1.3 label the aggregate row -1.
-                is_aggregate = matches!(&*row.next_value::<Bytes<'_>>()?.0, b"all" | b"-1");
-            } else if let Some(column) = metrics.iter().position(|metric| metric.as_bytes() == &*key) {
-                per_cpu[start + column] = row.next_value()?;
-            } else if let Some(value) = row.next_value::<serde_json::Value>()?.as_f64()
-                && is_first
-                && !matches!(&*key, b"core" | b"socket" | b"node")
-            {
-                metrics.push(metric_name(&key, metrics.len()).map_err(Error::custom)?);
-                per_cpu.push(value);
+                is_aggregate = matches!(cursor.string()?, b"all" | b"-1");
+            } else if let Some(column) = metrics.iter().position(|metric| metric.as_bytes() == key) {
+                per_cpu[start + column] = cursor.number()?;
+            } else if is_first && is_metric(key) && matches!(cursor.peek()?, b'0'..=b'9' | b'-') {
+                if metrics.len() == MAX_METRICS {
+                    return Err(Stop::TooManyColumns);
+                }
+                metrics.push(key.to_str_lossy().into_owned());
+                leads.push([b", \"", key, b"\": "].concat());
+                per_cpu.push(cursor.number()?);
+            } else {
+                cursor.skip_value()?;
+            }
+            // As a rule the first row's columns follow in its order, which saves looking each key up.
+            while !is_first && leads.get(next).is_some_and(|lead| cursor.skip_exactly(lead)) {
+                per_cpu[start + next] = cursor.number()?;
                 next += 1;
             }
-        }
-        if let Some(column) = per_cpu[start..].iter().position(|value| value.is_nan()) {
-            return Err(Error::custom(format_args!("a CPU's row lacks {}", metrics[column])));
+            Ok(())
+        })?;
+        if per_cpu[start..].iter().any(|value| value.is_nan()) {
+            return Err(Stop::Damaged);
         }
         if is_aggregate {
             *aggregate = Some(per_cpu.split_off(start));
@@ -121,17 +73,22 @@ impl<'de> Visitor<'de> for Row<'_> {
     }
 }
 
-fn metric_name(key: &[u8], earlier: usize) -> Result<String, &'static str> {
-    let name = key.to_str_lossy();
-    if name.contains(|c: char| c == '=' || c.is_whitespace() || c.is_control()) {
-        return Err("a column's name cannot stand in a log");
-    }
-    if earlier == MAX_COLUMNS {
-        return Err("more than the limit of 64 columns");
-    }
-    Ok(name.into_owned())
+/// Not the columns of `-T`, and not a name that could not stand in a log.
+fn is_metric(key: &[u8]) -> bool {
+    !matches!(key, b"cpu" | b"core" | b"socket" | b"node")
+        && key.iter().all(|&byte| byte.is_ascii_graphic() && byte != b'=')
 }
 
-/// A string, borrowed and not checked for UTF-8.
-#[derive(Deserialize)]
-struct Bytes<'a>(#[serde(borrow)] Cow<'a, [u8]>);
+/// mpstat writes a string, sadf an object with a date and a time.
+fn timestamp(cursor: &mut Cursor<'_>) -> Step<Option<String>> {
+    let mut parts = Vec::new();
+    match cursor.peek()? {
+        b'"' => parts.push(cursor.string()?),
+        b'{' => cursor.object(|cursor, key| match key {
+            b"date" | b"time" => cursor.string().map(|part| parts.push(part)),
+            _ => cursor.skip_value(),
+        })?,
+        _ => cursor.skip_value()?,
+    }
+    Ok((!parts.is_empty()).then(|| bstr::join(" ", parts).to_str_lossy().into_owned()))
+}

@@ -204,8 +204,5 @@ fn is_unit(field: &[u8]) -> bool {
 /// The running share, if a runtime and one come next.
 fn tail(mut fields: Fields<'_, '_>) -> Option<u16> {
     fields.next_if(is_digits)?;
-    fields
-        .decimal()
-        .filter(|(whole, fraction)| whole.len() <= 3 && fraction.len() == 2)
-        .and_then(|(whole, fraction)| running_share(whole, fraction))
+    fields.decimal().and_then(|(whole, fraction)| running_share(whole, fraction))
 }

@@ -2,7 +2,6 @@
 
 use bstr::ByteSlice;
 use serde::Deserialize;
-use shared::json::mend_decimal_commas;
 
 use super::reading::{Reading, Trust, uncounted};
 use crate::amount::Number;
@@ -62,4 +61,24 @@ impl Object {
 /// Whether a line that is no row was meant to be one.
 pub fn is_damaged(line: &[u8]) -> bool {
     line.contains_str("\"counter-value\"")
+}
+
+/// Turns `100,00` into `100.00` outside strings, since perf prints JSON numbers in the user's locale.
+fn mend_decimal_commas(json: &mut [u8]) {
+    let (mut in_string, mut at) = (false, 0);
+    while at + 1 < json.len() {
+        match json[at] {
+            b'\\' if in_string => at += 1,
+            b'"' => in_string = !in_string,
+            b',' if !in_string
+                && at > 0
+                && json[at - 1].is_ascii_digit()
+                && json[at + 1].is_ascii_digit() =>
+            {
+                json[at] = b'.';
+            }
+            _ => {}
+        }
+        at += 1;
+    }
 }

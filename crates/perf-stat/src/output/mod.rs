@@ -69,17 +69,19 @@ impl Reader {
         Ok(name)
     }
 
-    #[inline]
-    fn row(&mut self, text: &[u8], warnings: &mut Warnings) -> Result<Option<usize>> {
-        let object;
-        let reading = if text.trim_ascii_start().starts_with(b"{") {
-            object = json::Object::parse(text);
-            object.as_ref().and_then(json::Object::reading)
-        } else {
-            csv::parse_with(text, &self.separator)
-                .or_else(|| text::parse(text, self.in_block))
-                .or_else(|| csv::parse(text, &mut self.separator))
-        };
+    #[inline(always)]
+    fn row(&mut self, line: &[u8], warnings: &mut Warnings) -> Result<Option<usize>> {
+        // Once a separator is known, it is the likelier layout.
+        if self.separator.is_empty()
+            && let Some(reading) = &text::parse(line, self.in_block)
+        {
+            return self.take(reading, warnings);
+        }
+        let object = line.trim_ascii_start().starts_with(b"{").then(|| json::Object::parse(line)).flatten();
+        let reading = (object.as_ref().and_then(json::Object::reading))
+            .or_else(|| csv::parse_with(line, &self.separator))
+            .or_else(|| text::parse(line, self.in_block))
+            .or_else(|| csv::parse(line, &mut self.separator));
         reading.map_or(Ok(None), |reading| self.take(&reading, warnings))
     }
 

@@ -1,6 +1,6 @@
 //! One row of perf's output, whatever its layout.
 
-use shared::scan::{integer, is_digits, split_digits};
+use shared::scan::{integer, is_digits, leading_integer};
 
 use crate::amount::Number;
 use crate::interval::{ALWAYS, Uncounted};
@@ -27,12 +27,11 @@ pub struct Reading<'a> {
 }
 
 /// A leading timestamp in nanoseconds, and the rest. In every locale it has a point and nine decimals.
-#[inline]
+#[inline(always)]
 pub fn timestamp(text: &[u8]) -> Option<(u64, &[u8])> {
-    let (seconds, rest) = split_digits(text);
-    let (nanoseconds, rest) = rest.strip_prefix(b".")?.split_first_chunk::<9>()?;
-    let time = integer(seconds)?.checked_mul(1_000_000_000)?.checked_add(integer(nanoseconds)?)?;
-    rest.first().is_none_or(|byte| !byte.is_ascii_digit()).then_some((time, rest))
+    let (seconds, [b'.', digits @ ..]) = leading_integer(text)? else { return None };
+    let (nanoseconds, rest) = leading_integer(digits).filter(|(_, rest)| digits.len() - rest.len() == 9)?;
+    Some((seconds.checked_mul(1_000_000_000)?.checked_add(nanoseconds)?, rest))
 }
 
 /// A leading `<not supported>` or `<not counted>`, and the rest.
@@ -43,15 +42,11 @@ pub fn uncounted(text: &[u8]) -> Option<(Uncounted, &[u8])> {
     supported.or_else(|| rest.strip_prefix(b"counted>").map(|rest| (Uncounted::NotCounted, rest)))
 }
 
-/// A percentage in hundredths, from the digits before and after its decimal mark.
-#[inline]
+/// A percentage in hundredths, from the digits before its decimal mark and the two after it.
+#[inline(always)]
 pub fn running_share(whole: &[u8], fraction: &[u8]) -> Option<u16> {
-    let hundredths = match fraction {
-        [] => 0,
-        [_] => integer(fraction)? * 10,
-        _ => integer(&fraction[..2])?,
-    };
-    Some(integer(whole)?.checked_mul(100)?.saturating_add(hundredths).min(ALWAYS.into()) as u16)
+    (whole.len() <= 3 && fraction.len() == 2).then_some(())?;
+    Some((integer(whole)? * 100 + integer(fraction)?).min(ALWAYS.into()) as u16)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

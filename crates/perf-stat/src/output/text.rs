@@ -1,7 +1,7 @@
 //! perf's default layout: `[time] [place [cpus]] count [unit] event [cgroup] [# metric] [(running%)]`.
 
 use bstr::ByteSlice;
-use shared::scan::{is_digits, skip_spaces, split_digits, split_while};
+use shared::scan::{drop_trailing_spaces, is_digits, skip_spaces, split_while, split_word};
 
 use super::reading::{Place, Reading, Trust, is_event, place_kind, running_share, timestamp, uncounted};
 use crate::amount::Number;
@@ -15,7 +15,7 @@ const UNITLESS_GAP: usize = 6;
 /// `name-1234`: the kernel keeps 15 bytes of a name.
 const MAX_PLACE_BYTES: usize = 48;
 
-#[inline]
+#[inline(always)]
 pub fn parse(line: &[u8], in_block: bool) -> Option<Reading<'_>> {
     let (time_ns, rest) = match timestamp(skip_blanks(line)) {
         Some((time, rest)) => (Some(time), rest),
@@ -26,17 +26,16 @@ pub fn parse(line: &[u8], in_block: bool) -> Option<Reading<'_>> {
     Some(Reading { time_ns, ..reading })
 }
 
-#[inline]
+#[inline(always)]
 fn skip_blanks(text: &[u8]) -> &[u8] {
-    skip_spaces(text).trim_ascii_start()
-}
-
-#[inline]
-fn split_word(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(memchr::memchr2(b' ', b'\t', text).unwrap_or(text.len()))
+    match skip_spaces(text) {
+        tabbed @ [b'\t', ..] => tabbed.trim_ascii_start(),
+        rest => rest,
+    }
 }
 
 /// A row that starts with a CPU, a core or a thread, whose name may hold spaces.
+#[inline(never)]
 fn placed(text: &[u8], is_expected: bool) -> Option<Reading<'_>> {
     let word_ends = (1..text.len().min(MAX_PLACE_BYTES))
         .filter(|&end| text[end].is_ascii_whitespace() && text[end - 1].is_ascii_digit());
@@ -50,7 +49,7 @@ fn placed(text: &[u8], is_expected: bool) -> Option<Reading<'_>> {
 }
 
 /// A row from the blanks before its count onwards. `is_expected` says that perf's rows belong here.
-#[inline]
+#[inline(always)]
 fn counter(text: &[u8], is_expected: bool) -> Option<Reading<'_>> {
     let start = skip_blanks(text);
     let (value, after_count) = match uncounted(start) {
@@ -65,18 +64,24 @@ fn counter(text: &[u8], is_expected: bool) -> Option<Reading<'_>> {
     // A unit follows its count after one space. So did the event, before perf had units.
     let has_unit = !is_tail(second)
         && (first == b"msec" || (after_count.starts_with(b" ") && gap == 1 && !event::is_fixed(first)));
-    let (unit, named) = if has_unit { (first, second) } else { (&b""[..], words) };
-    let (mut event, mut rest) = if has_unit { split_word(named) } else { (first, second) };
-    rest = skip_blanks(rest);
-    let mut unit = unit;
+    let (mut unit, named) = if has_unit { (first, second) } else { (&b""[..], words) };
+    let (mut event, mut rest) = (first, second);
+    if has_unit {
+        (event, rest) = split_word(named);
+        rest = skip_blanks(rest);
+    }
     if let Some(after) = rest.strip_prefix(b"(msec)") {
         (unit, rest) = (b"msec", skip_blanks(after));
     } else if let [b'[', b'a'..=b'z', ..] = rest {
         let after = split_word(rest).1;
         (event, rest) = (&named[..named.len() - after.len()], skip_blanks(after));
     }
-    let (cgroup, rest) = if is_tail(rest) { (&b""[..], rest) } else { split_word(rest) };
-    if gap == 0 || !is_event(event) || !is_tail(skip_blanks(rest)) || first == b"seconds" {
+    let mut cgroup = &b""[..];
+    if !is_tail(rest) {
+        (cgroup, rest) = split_word(rest);
+        rest = skip_blanks(rest);
+    }
+    if gap == 0 || !is_event(event) || !is_tail(rest) || first == b"seconds" {
         return None;
     }
 
@@ -110,15 +115,15 @@ fn is_tail(text: &[u8]) -> bool {
 }
 
 /// `(46.28%)`, `[46.28%]` or `(scaled from 46.28%)` at the end; not `( +- 1.38%)`.
-#[inline]
+#[inline(always)]
 fn running(tail: &[u8]) -> Option<u16> {
-    let [rest @ .., b'%', b')' | b']'] = tail.trim_ascii_end() else { return None };
-    let start = rest.iter().rposition(|byte| b"([ ".contains(byte))?;
-    let (before, number) = rest.split_at(start + 1);
-    let (whole, after) = split_digits(number);
-    let is_share = matches!(before.trim_ascii_end(), [.., b'(' | b'['])
-        || before.trim_ascii_end().ends_with(b"scaled from");
-    running_share(whole, split_while(after, |byte| !byte.is_ascii_digit()).1).filter(|_| is_share)
+    let [rest @ .., b'%', b')' | b']'] = drop_trailing_spaces(tail) else { return None };
+    let (rest, fraction) = rest.split_last_chunk::<2>()?;
+    let ([rest @ .., b'.' | b','] | [rest @ .., 0xd9, 0xab]) = rest else { return None };
+    let (before, whole) = rest.split_at(rest.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
+    let before = drop_trailing_spaces(before);
+    let is_share = matches!(before, [.., b'(' | b'[']) || before.ends_with(b"scaled from");
+    running_share(whole, fraction).filter(|_| is_share)
 }
 
 /// An event with two metrics has a second line, without a count, to which its running share moves.

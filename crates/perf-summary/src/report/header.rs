@@ -146,12 +146,9 @@ fn is_titles(comment: &[u8]) -> bool {
 fn ruled<'a>(titles: &'a [u8], ruler: &[u8]) -> (Vec<&'a [u8]>, Cuts) {
     let starts = ruler.find_iter(" .").map(|gap| gap + 1).skip(1).take(MAX_COLUMNS);
     let cuts = Cuts::Offsets(starts.collect());
-    let mut cells = Vec::new();
-    let lines_up = cuts.cells(titles, |cell| {
-        cells.push(cell);
-        (!cell.trim_ascii().is_empty()).then_some(())
-    });
-    if lines_up.is_some() {
+    if let Some(cells) = cuts.cells(titles, MAX_COLUMNS + 1)
+        && cells.iter().all(|cell| !cell.trim_ascii().is_empty())
+    {
         return (cells, cuts);
     }
     // Old perf: the titles give only the order.

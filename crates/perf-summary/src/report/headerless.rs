@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail};
 use bstr::ByteSlice;
-use shared::scan::{is_digits, percent_millionths, skip_spaces, split_digits, split_while};
+use shared::scan::{is_digits, skip_spaces, split_digits, split_while};
 
-use super::layout::{Cuts, Layout, Role, markers, percentage, symbol, without_fold_sign};
+use super::layout::{Cuts, Layout, Role, markers, millionths, percentage, symbol, without_fold_sign};
 
 /// The kernel keeps 15 bytes of a thread's name.
 const MAX_THREAD_BYTES: usize = 15;
@@ -19,7 +19,7 @@ type Column<'a> = Vec<&'a [u8]>;
 /// line, between dashes, or (`-g folded`) in the first column and without a marker.
 #[inline]
 pub fn leading_share(line: &[u8]) -> Option<u64> {
-    let (share, rest) = percent_millionths(without_fold_sign(line).trim_ascii_start())?;
+    let (share, rest) = millionths(without_fold_sign(line).trim_ascii_start())?;
     let rest = rest.strip_prefix(b"%")?;
     let is_folded = line[0].is_ascii_digit() && markers(line).next().is_none();
     (!is_folded && !rest.trim_ascii().is_empty() && !rest.starts_with(b"--")).then_some(share)
@@ -123,13 +123,11 @@ fn offsets<'a>(rows: &[&'a [u8]]) -> Option<(Cuts, Vec<&'a [u8]>)> {
 /// The cells of the rows that fit `cuts`, column by column.
 fn columns<'a>(cuts: &Cuts, rows: &[&'a [u8]]) -> Vec<Column<'a>> {
     let mut columns: Vec<Column<'a>> = Vec::new();
-    for row in rows {
-        let mut cells = Vec::new();
-        let fits = cuts.cells(row, |cell| (cells.len() < 2 * MAX_COLUMNS).then(|| cells.push(cell)));
-        if fits.is_some() && columns.is_empty() {
+    for cells in rows.iter().filter_map(|row| cuts.cells(row, 2 * MAX_COLUMNS)) {
+        if columns.is_empty() {
             columns.resize(cells.len(), Vec::new());
         }
-        if fits.is_some() && cells.len() == columns.len() {
+        if cells.len() == columns.len() {
             columns.iter_mut().zip(cells).for_each(|(column, cell)| column.push(cell));
         }
     }
@@ -242,7 +240,7 @@ fn is_cpu(cell: &[u8]) -> bool {
 }
 
 fn is_ipc(cell: &[u8]) -> bool {
-    cell.starts_with(b"- ") || cell == b"-" || percent_millionths(cell).is_some() || cell.starts_with(b"[ ")
+    cell.starts_with(b"- ") || cell == b"-" || millionths(cell).is_some() || cell.starts_with(b"[ ")
 }
 
 /// The default columns, for text whose blanks were changed, if every row splits into them.

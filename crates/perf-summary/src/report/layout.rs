@@ -1,7 +1,7 @@
 //! The columns of a report, and cutting a row into them.
 
 use bstr::ByteSlice;
-use shared::scan::{integer, percent_millionths, skip_spaces, split_while};
+use shared::scan::{drop_trailing_spaces, integer, leading_integer, skip_spaces, split_while};
 
 use crate::tally::{Columns, Row};
 
@@ -39,22 +39,36 @@ pub enum Cuts {
 }
 
 impl Cuts {
-    /// Hands each cell, still padded, to `each`. `None` if the line does not fit or `each` says so.
-    #[inline]
-    pub fn cells<'a>(&self, line: &'a [u8], mut each: impl FnMut(&'a [u8]) -> Option<()>) -> Option<()> {
+    /// The cell of this index, still padded, and where the next one starts.
+    /// `None` if the line does not fit.
+    #[inline(always)]
+    fn cell<'a>(&self, line: &'a [u8], index: usize, from: usize) -> Option<(&'a [u8], Option<usize>)> {
         match self {
-            Self::Offsets(starts) => {
-                let mut from = 0;
-                for &start in starts {
-                    let cell = line.get(from..start.min(line.len()))?;
-                    each(if start <= line.len() { cell.strip_suffix(b"  ")? } else { cell })?;
-                    from = start.min(line.len());
-                }
-                each(&line[from..])
-            }
-            Self::Separator(separator) => line.split_str(separator).try_for_each(each),
+            Self::Offsets(starts) => match starts.get(index) {
+                Some(&next) if next <= line.len() => match line.get(from..next)? {
+                    [cell @ .., b' ', b' '] => Some((cell, Some(next))),
+                    _ => None,
+                },
+                // An editor may have trimmed an empty last cell away.
+                next => Some((line.get(from..)?, next.map(|_| line.len()))),
+            },
+            Self::Separator(separator) => Some(match line[from..].find(separator) {
+                Some(length) => (&line[from..from + length], Some(from + length + separator.len())),
+                None => (&line[from..], None),
+            }),
             Self::Blanks => None,
         }
+    }
+
+    /// All cells, if the line fits and has at most `limit`.
+    pub fn cells<'a>(&self, line: &'a [u8], limit: usize) -> Option<Vec<&'a [u8]>> {
+        let (mut cells, mut next) = (Vec::new(), Some(0));
+        while let Some(from) = next {
+            let cell;
+            (cell, next) = self.cell(line, cells.len(), from).filter(|_| cells.len() < limit)?;
+            cells.push(cell);
+        }
+        Some(cells)
     }
 }
 
@@ -87,9 +101,18 @@ impl Layout {
 
     #[inline]
     pub fn split<'a>(&self, line: &'a [u8]) -> Option<Row<'a>> {
-        let (mut row, mut roles) = (Row::default(), self.roles.iter());
-        let fits = self.cuts.cells(line, |cell| self.fill(&mut row, *roles.next()?, cell));
-        if fits.is_some() && roles.len() == 0 { Some(row) } else { self.split_at_blanks(line) }
+        self.split_at_cuts(line).or_else(|| self.split_at_blanks(line))
+    }
+
+    #[inline(always)]
+    fn split_at_cuts<'a>(&self, line: &'a [u8]) -> Option<Row<'a>> {
+        let (mut row, mut next) = (Row::default(), Some(0));
+        for (index, &role) in self.roles.iter().enumerate() {
+            let cell;
+            (cell, next) = self.cuts.cell(line, index, next?)?;
+            self.fill(&mut row, role, cell)?;
+        }
+        next.is_none().then_some(row)
     }
 
     /// For old perf, whose rows do not line up with their header, and for rows that something shifted.
@@ -103,7 +126,7 @@ impl Layout {
             for _ in 0..self.group_size {
                 rest = split_while(rest.trim_ascii_start(), |byte| !byte.is_ascii_whitespace()).1;
             }
-            self.fill(&mut row, role, &start[..start.len() - rest.len()])?;
+            self.fill(&mut row, role, start[..start.len() - rest.len()].trim_ascii())?;
         }
         let cells = match names.iter().position(|&role| role == Role::Function) {
             None => blank_separated(rest, names.len())?,
@@ -117,20 +140,17 @@ impl Layout {
                 Some(cells)
             })?,
         };
-        names.iter().zip(cells).try_for_each(|(&role, cell)| self.fill(&mut row, role, cell))?;
+        names.iter().zip(cells).try_for_each(|(&role, cell)| self.fill(&mut row, role, cell.trim_ascii()))?;
         Some(row)
     }
 
-    #[inline]
+    #[inline(always)]
     fn fill<'a>(&self, row: &mut Row<'a>, role: Role, cell: &'a [u8]) -> Option<()> {
-        let cell = skip_spaces(cell).trim_ascii();
-        let number = || match self.group_size {
-            1 => Some(cell),
-            _ => cell.fields_with(|c| c == ' ').nth(self.member),
-        };
+        let cell = drop_trailing_spaces(skip_spaces(cell));
+        let number = || if self.group_size == 1 { Some(cell) } else { self.member_of(cell) };
         match role {
             Role::Share => row.weight.share = percentage(number()?)?,
-            Role::Children => drop(percentage(number()?)?),
+            Role::Children => row.children_share = percentage(number()?)?,
             Role::Samples => row.weight.samples = integer(number()?)?,
             Role::Period => row.weight.period = integer(number()?)?,
             Role::Thread => row.thread = cell,
@@ -141,13 +161,27 @@ impl Layout {
         }
         Some(())
     }
+
+    #[cold]
+    fn member_of<'a>(&self, cell: &'a [u8]) -> Option<&'a [u8]> {
+        cell.fields_with(|c| c == ' ').nth(self.member)
+    }
+}
+
+/// A leading number such as `46.28` or `46,28` in millionths, and the rest.
+#[inline(always)]
+pub fn millionths(text: &[u8]) -> Option<(u64, &[u8])> {
+    const SCALES: [u64; 7] = [1_000_000, 100_000, 10_000, 1_000, 100, 10, 1];
+    let (whole @ ..1_000_000, [b'.' | b',', digits @ ..]) = leading_integer(text)? else { return None };
+    let (fraction, rest) = leading_integer(digits)?;
+    Some((whole * SCALES[0] + fraction * SCALES.get(digits.len() - rest.len())?, rest))
 }
 
 /// A cell such as `12.34%`, in millionths of a percent. Early perf left out the sign with `-t`.
-#[inline]
+#[inline(always)]
 pub fn percentage(cell: &[u8]) -> Option<u64> {
-    match percent_millionths(without_fold_sign(cell))? {
-        (share, b"%" | b"") => Some(share),
+    match millionths(cell).or_else(|| millionths(without_fold_sign(cell)))? {
+        (share, [b'%'] | []) => Some(share),
         _ => None,
     }
 }
@@ -165,11 +199,10 @@ pub fn without_fold_sign(text: &[u8]) -> &[u8] {
 #[inline]
 fn after_marker(text: &[u8]) -> Option<&[u8]> {
     match text {
-        [b'[', b'.' | b'k' | b'g' | b'u' | b'H', b']', rest @ ..]
-            if matches!(rest, [] | [b' ' | b'\t', ..]) =>
-        {
-            Some(rest)
-        }
+        [b'[', b'.' | b'k' | b'g' | b'u' | b'H', b']', rest @ ..] => match rest {
+            [b' ' | b'\t', name @ ..] | name @ [] => Some(name),
+            _ => None,
+        },
         _ => None,
     }
 }
@@ -194,7 +227,7 @@ pub fn symbol(cell: &[u8]) -> Option<&[u8]> {
         };
         after_marker(rest.get(1..)?.strip_prefix(b" ")?)
     };
-    after_marker(cell).or_else(verbose).map(<[u8]>::trim_ascii_start)
+    after_marker(cell).or_else(verbose)
 }
 
 /// Exactly `count` cells: between wide gaps if that gives as many, else between any blanks.

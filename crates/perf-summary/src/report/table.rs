@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use shared::input::{Line, Location};
+use shared::scan::skip_spaces;
 use shared::text::excerpt;
 use shared::warning::Warnings;
 
@@ -12,7 +13,7 @@ use super::layout::{Layout, markers, without_fold_sign};
 use crate::tally::{Row, Tally};
 
 /// perf gives all rows of a table the same widths, so its first rows tell the layout of the rest.
-const EXAMINED_ROWS: usize = 4096;
+const EXAMINED_ROWS: usize = 2048;
 const EXAMINED_BYTES: usize = 4 << 20;
 
 /// Whether a line below a header starts the table. Text of other kinds can stand there too.
@@ -75,7 +76,8 @@ impl Table {
         }
         if self.layout.is_some() {
             self.add(line, fixed, warnings)?;
-        } else if leading_share(line.text).is_some() {
+        } else if let Some(share) = leading_share(line.text) {
+            self.previous_share = share;
             self.waiting.push((line.at.line, line.text.to_vec()));
             self.waiting_bytes += line.text.len();
             if self.waiting.len() == EXAMINED_ROWS || self.waiting_bytes > EXAMINED_BYTES {
@@ -89,12 +91,13 @@ impl Table {
     /// start from the top although they have reached 100.
     #[inline]
     fn starts_anew(&mut self, line: Line<'_>, fixed: &Fixed, warnings: &mut Warnings) -> Result<bool> {
-        let Some(share) = leading_share(line.text) else {
-            self.after_blank_line |= line.text.trim_ascii().is_empty();
+        if skip_spaces(line.text).is_empty() {
+            self.after_blank_line = true;
             return Ok(false);
-        };
-        let has_risen = share > std::mem::replace(&mut self.previous_share, share);
-        if !(std::mem::take(&mut self.after_blank_line) && has_risen) {
+        }
+        if !std::mem::take(&mut self.after_blank_line)
+            || leading_share(line.text).is_none_or(|share| share <= self.previous_share)
+        {
             return Ok(false);
         }
         self.settle_layout(fixed, line.at.file, warnings)?;
@@ -128,15 +131,19 @@ impl Table {
             && self.tally.columns.function;
         match layout.split(line.text).filter(|_| !is_stack) {
             Some(row) => {
+                self.previous_share = row.children_share.max(row.weight.share);
                 let row = Row {
                     thread: fixed.thread.as_deref().unwrap_or(row.thread),
                     module: fixed.module.as_deref().unwrap_or(row.module),
                     function: fixed.function.as_deref().unwrap_or(row.function),
                     ..row
                 };
-                self.tally
-                    .add(row)
-                    .with_context(|| format!("{}: the counts add up to more than 64 bits hold", line.at))?;
+                self.tally.add(row).with_context(|| {
+                    format!(
+                        "{}: past the limit of 64 bits for the counts, or of 4 GiB for the names",
+                        line.at
+                    )
+                })?;
             }
             None if leading_share(line.text).is_some() => {
                 let message = format_args!(

@@ -1,0 +1,155 @@
+//! Walks JSON text that may stop at any byte.
+//!
+//! serde_json reads the file's header, but not its samples: it takes three times as long over the
+//! millions of small numbers, calls some cut ones invalid, and knows no decimal comma (sysstat 11.5.1).
+
+use shared::scan::{leading_integer, split_while};
+
+/// sadf nests five deep.
+const MAX_DEPTH: usize = 32;
+/// Up to this many digits, a division by a power of ten is exact to the last bit.
+const EXACT_DIGITS: usize = 15;
+const POWERS_OF_TEN: [f64; EXACT_DIGITS + 1] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// More text may complete it.
+    Cut,
+    Damaged,
+    TooManyColumns,
+}
+
+pub type Step<T = ()> = Result<T, Stop>;
+
+pub struct Cursor<'a> {
+    pub rest: &'a [u8],
+}
+
+impl<'a> Cursor<'a> {
+    /// The next byte that is no whitespace.
+    #[inline(always)]
+    pub fn peek(&mut self) -> Step<u8> {
+        self.rest = self.rest.trim_ascii_start();
+        self.rest.first().copied().ok_or(Stop::Cut)
+    }
+
+    #[inline(always)]
+    fn eat(&mut self, byte: u8) -> Step<bool> {
+        let is_next = self.peek()? == byte;
+        self.rest = &self.rest[usize::from(is_next)..];
+        Ok(is_next)
+    }
+
+    #[inline(always)]
+    fn expect(&mut self, byte: u8) -> Step {
+        if self.eat(byte)? { Ok(()) } else { Err(Stop::Damaged) }
+    }
+
+    /// Calls `element` at the start of each element of a list.
+    #[inline(always)]
+    pub fn list(&mut self, element: impl FnMut(&mut Self) -> Step) -> Step {
+        self.sequence(b'[', b']', element)
+    }
+
+    /// Calls `member` with each key of an object, at the start of its value.
+    #[inline(always)]
+    pub fn object(&mut self, mut member: impl FnMut(&mut Self, &'a [u8]) -> Step) -> Step {
+        self.sequence(b'{', b'}', |cursor| {
+            let key = cursor.string()?;
+            cursor.expect(b':')?;
+            member(cursor, key)
+        })
+    }
+
+    #[inline(always)]
+    fn sequence(&mut self, open: u8, close: u8, mut item: impl FnMut(&mut Self) -> Step) -> Step {
+        self.expect(open)?;
+        if self.eat(close)? {
+            return Ok(());
+        }
+        loop {
+            item(self)?;
+            if !self.eat(b',')? {
+                return self.expect(close);
+            }
+        }
+    }
+
+    /// A string as it stands between its quotes. sysstat escapes nothing that is used here.
+    #[inline(always)]
+    pub fn string(&mut self) -> Step<&'a [u8]> {
+        self.expect(b'"')?;
+        let mut end = 0;
+        loop {
+            match *self.rest.get(end).ok_or(Stop::Cut)? {
+                b'"' => break,
+                b'\\' => end += 2,
+                b'\n' => return Err(Stop::Damaged),
+                _ => end += 1,
+            }
+        }
+        let text = &self.rest[..end];
+        self.rest = &self.rest[end + 1..];
+        Ok(text)
+    }
+
+    #[inline(always)]
+    pub fn number(&mut self) -> Step<f64> {
+        let text = if self.rest.first().is_some_and(u8::is_ascii_digit) {
+            self.rest
+        } else {
+            self.rest.trim_ascii_start()
+        };
+        let Some((whole, after)) = leading_integer(text) else { return self.unusual_number() };
+        let (fraction, rest, decimals) = match after {
+            [b'.' | b',', digits @ ..] => match leading_integer(digits) {
+                Some((fraction, rest)) => (fraction, rest, digits.len() - rest.len()),
+                None => (0, after, 0),
+            },
+            _ => (0, after, 0),
+        };
+        if text.len() - rest.len() > EXACT_DIGITS || matches!(rest, [] | [b'e' | b'E' | b'.', ..]) {
+            return self.unusual_number();
+        }
+        self.rest = rest;
+        let scale = POWERS_OF_TEN[decimals];
+        Ok((whole as i64 as f64 * scale + fraction as i64 as f64) / scale)
+    }
+
+    /// Skips `text` if it comes next, to the letter.
+    #[inline(always)]
+    pub fn skip_exactly(&mut self, text: &[u8]) -> bool {
+        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+    }
+
+    #[cold]
+    fn unusual_number(&mut self) -> Step<f64> {
+        self.peek()?;
+        let word = self.word()?;
+        let number = str::from_utf8(word).ok().and_then(|word| word.parse().ok());
+        number.filter(|number: &f64| number.is_finite()).ok_or(Stop::Damaged)
+    }
+
+    fn word(&mut self) -> Step<&'a [u8]> {
+        let (word, rest) =
+            split_while(self.rest, |byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+        self.rest = rest;
+        if rest.is_empty() { Err(Stop::Cut) } else { Ok(word) }
+    }
+
+    pub fn skip_value(&mut self) -> Step {
+        self.skip_nested(0)
+    }
+
+    fn skip_nested(&mut self, depth: usize) -> Step {
+        match self.peek()? {
+            _ if depth == MAX_DEPTH => Err(Stop::Damaged),
+            b'{' => self.object(|cursor, _| cursor.skip_nested(depth + 1)),
+            b'[' => self.list(|cursor| cursor.skip_nested(depth + 1)),
+            b'"' => self.string().map(drop),
+            b'a'..=b'z' => self.word().map(drop),
+            _ => self.number().map(drop),
+        }
+    }
+}
