@@ -109,7 +109,7 @@ impl<'a> Input<'a> {
 
     /// The next line. LF, CRLF and a lone CR all end one, and the last needs no ending.
     /// An empty or binary input is an error.
-    #[inline]
+    #[inline(always)]
     pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
         let mut searched = 0;
         let (length, ending) = loop {

@@ -10,6 +10,7 @@ pub mod logfile;
 pub mod output;
 pub mod progress;
 pub mod python;
+pub mod relay;
 pub mod scan;
 pub mod table;
 pub mod text;

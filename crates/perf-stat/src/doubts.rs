@@ -112,6 +112,11 @@ impl Doubts {
             let message = "the output does not say whether a process or the system was counted, so core types were combined by a guess; see --by pmu";
             warn("guesses", message.to_owned());
         }
+        if tally.has_odd_summary {
+            let message =
+                "the rows after the intervals are left out as their summary, but differ from their sum";
+            warn("doubtful summaries", message.to_owned());
+        }
         if let Some(inner) = tally.cgroups.nested().filter(|_| !tally.split.cgroup) {
             let inner = excerpt(inner);
             warn(

@@ -100,14 +100,14 @@ fn measure(
         };
         // A command may be using the terminal.
         if measurement.has_command() { wait() } else { progress::during("measuring", wait) }?;
-        let (tally, ending) = session.finish(warnings)?;
+        let (tally, ending) = session.finish()?;
         Doubts::of(&tally, fields).explain(&tally, warnings);
         return show(options, &tally, baseline, warnings, ending);
     }
 
     // Nothing is written until perf has shown that it works.
     if !session.next_interval(warnings)? {
-        return session.finish(warnings)?.1.and(None.context("perf printed no whole interval"));
+        return session.finish()?.1.and(None.context("perf printed no whole interval"));
     }
     options.output.write(&Warnings::default(), |out| {
         let mut ending = Ok(());
@@ -127,7 +127,7 @@ fn measure(
                 }
             }
             let tally;
-            (tally, ending) = session.finish(warnings)?;
+            (tally, ending) = session.finish()?;
             doubts.explain(&tally, warnings);
             options.output.check_strict(warnings)
         })?;

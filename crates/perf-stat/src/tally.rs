@@ -74,7 +74,7 @@ pub struct Group {
 pub struct Labels(IndexSet<Box<[u8]>, RandomState>);
 
 impl Labels {
-    #[inline]
+    #[inline(always)]
     pub fn id(&mut self, label: &[u8]) -> Result<usize> {
         if label.is_empty() {
             return Ok(0);
@@ -120,6 +120,8 @@ pub struct Tally {
     pub repeated: Option<usize>,
     /// Core types were combined without knowing whether a process or the system was counted.
     pub guessed_scope: bool,
+    /// Rows that were taken for a summary differ from the sum of the intervals.
+    pub has_odd_summary: bool,
     /// Kept between intervals, to save allocations.
     scratch: Vec<(Key, Sum)>,
 }
@@ -138,6 +140,7 @@ impl Tally {
             intervals: 0,
             repeated: None,
             guessed_scope: false,
+            has_odd_summary: false,
             scratch: Vec::new(),
         }
     }

@@ -11,6 +11,7 @@ use indexmap::IndexMap;
 use regex::Regex;
 
 use crate::report::Report;
+use crate::sums::Sums;
 use crate::tally::{Columns, Weight};
 
 pub const UNRESOLVED: &str = "[unresolved]";
@@ -68,11 +69,11 @@ pub struct Profile {
 
 impl Profile {
     pub fn new(report: Report, weighting: Weighting, grouping: &Grouping) -> Self {
-        let Report { event, event_count, tally, .. } = report;
-        let columns = tally.columns;
+        let Report { event, event_count, totals, breakdown, .. } = report;
+        let columns = totals.columns;
         let basis = match (weighting, event_count) {
             (Weighting::Samples, _) if columns.samples => Basis::Samples,
-            (_, Some(total)) if columns.period && total >= tally.total.period.max(1) => {
+            (_, Some(total)) if columns.period && total >= totals.total.period.max(1) => {
                 Basis::Period { total }
             }
             _ => Basis::Share,
@@ -80,54 +81,39 @@ impl Profile {
         let name = |raw: &[u8], is_known: bool, rename: &dyn Fn(&str) -> Rc<str>| {
             is_known.then(|| rename(&raw.to_str_lossy()))
         };
-        let threads: Vec<Name> = tally
+        let module = |raw| name(raw, columns.module, &|name| name.into());
+        let function = |raw| name(raw, columns.function, &|name| grouping.function(name));
+        let threads: Vec<Name> = breakdown
             .threads
             .entries()
             .map(|(_, raw, _)| name(raw, columns.thread, &|name| grouping.thread(name)))
             .collect();
-        let modules: Vec<Name> = tally
-            .modules
+        let modules: Vec<_> =
+            breakdown.modules.entries().map(|(_, raw, weight)| (module(raw), weight)).collect();
+        let pairs: Vec<_> = breakdown
+            .thread_modules
             .entries()
-            .map(|(_, raw, _)| name(raw, columns.module, &|name| name.into()))
+            .map(|(thread, raw, weight)| ((threads[thread].clone(), module(raw)), weight))
             .collect();
-        let function = |(module, raw, weight): (usize, &[u8], Weight)| {
-            ((modules[module].clone(), name(raw, columns.function, &|name| grouping.function(name))), weight)
-        };
-        let functions: Vec<_> = tally.functions.entries().map(function).collect();
-
-        let mut by_thread: IndexMap<Name, Thread, RandomState> = IndexMap::default();
-        let pairs = || {
-            let ids = tally.thread_modules.entries().zip(&tally.module_ids);
-            ids.map(|((thread, _, weight), &module)| {
-                ((threads[thread].clone(), modules[module as usize].clone()), weight)
-            })
-        };
-        for ((name, module), weight) in basis.ranked(pairs()) {
-            let new = || Thread { name: name.clone(), weight: Weight::default(), modules: Vec::new() };
-            let thread = by_thread.entry(name.clone()).or_insert_with(new);
-            thread.weight += weight;
-            thread.modules.push((module, weight));
-        }
-        by_thread.sort_by_key(|_, thread| Reverse(basis.size(thread.weight)));
-
-        let rows = tally.by_thread_and_function.into_iter().flatten().map(|((t, f), weight)| {
-            let (module, function) = functions[f as usize].0.clone();
-            ([threads[t as usize].clone(), module, function], weight)
+        let functions = breakdown
+            .functions
+            .entries()
+            .map(|(owner, raw, weight)| ((modules[owner].0.clone(), function(raw)), weight));
+        let rows = breakdown.thread_functions.iter().flat_map(Sums::entries).map(|(pair, raw, weight)| {
+            let (thread, module) = pairs[pair].0.clone();
+            ([thread, module, function(raw)], weight)
         });
-        let mut profile = Self {
+        Self {
             event,
             event_count,
             columns,
-            total: tally.total,
+            total: totals.total,
             basis,
-            threads: by_thread.into_values().collect(),
+            functions: basis.ranked(functions),
             rows: basis.ranked(rows),
-            modules: basis.ranked(pairs().map(|((_, module), weight)| (module, weight))),
-            functions: basis.ranked(functions.into_iter()),
-        };
-        profile.threads.retain(|_| columns.thread);
-        profile.modules.retain(|_| columns.module);
-        profile
+            threads: basis.threads(pairs.into_iter().filter(|_| columns.thread)),
+            modules: basis.ranked(modules.into_iter().filter(|_| columns.module)),
+        }
     }
 
     /// The functions, or none if the report names none.
@@ -156,6 +142,18 @@ impl Basis {
             Self::Period { .. } => weight.period,
             Self::Share => weight.share,
         }
+    }
+
+    fn threads(self, thread_modules: impl Iterator<Item = ((Name, Name), Weight)>) -> Vec<Thread> {
+        let mut threads: IndexMap<Name, Thread, RandomState> = IndexMap::default();
+        for ((name, module), weight) in self.ranked(thread_modules) {
+            let new = || Thread { name: name.clone(), weight: Weight::default(), modules: Vec::new() };
+            let thread = threads.entry(name.clone()).or_insert_with(new);
+            thread.weight += weight;
+            thread.modules.push((module, weight));
+        }
+        threads.sort_by_key(|_, thread| Reverse(self.size(thread.weight)));
+        threads.into_values().collect()
     }
 
     /// Adds up equal keys. Ties stay in the order of first appearance.

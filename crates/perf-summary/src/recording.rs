@@ -11,7 +11,7 @@ use shared::warning::Warnings;
 
 use crate::cli::Options;
 use crate::profile::{Profile, Weighting};
-use crate::tally::Tally;
+use crate::tally::Totals;
 use crate::timing::TimingLog;
 use crate::{perf_data, report};
 
@@ -87,8 +87,8 @@ impl Recording {
 
         // perf record counts the samples of all events together.
         let recorded = timing.recorded_samples.filter(|_| report.events == 1);
-        check_complete(&name, &report.tally, recorded, warnings);
-        if options.weighting == Weighting::Overhead && !report.tally.columns.share {
+        check_complete(&name, &report.totals, recorded, warnings);
+        if options.weighting == Weighting::Overhead && !report.totals.columns.share {
             bail!("{name}: --weight overhead needs an Overhead column, and the report has none");
         }
         Ok(Self { name, profile: Profile::new(report, options.weighting, &options.grouping), timing })
@@ -112,13 +112,13 @@ fn read_timing(path: &Path, kind: TimingFile, warnings: &mut Warnings) -> Result
 }
 
 /// Warns of what the report lacks: rows that a filter dropped, and columns.
-fn check_complete(name: &str, tally: &Tally, recorded: Option<u64>, warnings: &mut Warnings) {
+fn check_complete(name: &str, totals: &Totals, recorded: Option<u64>, warnings: &mut Warnings) {
     const ADVICE: &str = "a filter such as sed '/#/d' drops names that hold '#'. Percentages are of the rest";
-    let (columns, samples) = (tally.columns, tally.total.samples);
+    let (columns, samples) = (totals.columns, totals.total.samples);
     let mut warn = |message: std::fmt::Arguments<'_>| {
         warnings.add("incomplete reports", format_args!("{name}: {message}"))
     };
-    match (recorded.filter(|_| columns.samples), tally.missing_percent()) {
+    match (recorded.filter(|_| columns.samples), totals.missing_percent()) {
         (Some(recorded), _) if recorded > samples => {
             let (lost, percent) = (recorded - samples, (recorded - samples) as f64 / recorded as f64 * 100.0);
             warn(format_args!("{lost} of {recorded} recorded samples ({percent:.2}%) are missing; {ADVICE}"));

@@ -2,10 +2,10 @@
 
 use std::ops::AddAssign;
 
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
+use anyhow::{Context, Result};
+use shared::relay::{Relay, Span, Texts};
 
-use crate::sums::Sums;
+use crate::sums::{AT_ONCE, Sums};
 
 /// 100%, in the millionths of a percent that keep sums of perf's percentages exact.
 pub const WHOLE_SHARE: u64 = 100_000_000;
@@ -51,41 +51,107 @@ pub struct Columns {
     pub has_weightless_rows: bool,
 }
 
+/// The sums of all rows.
 #[derive(Debug, Default)]
-pub struct Tally {
-    pub columns: Columns,
-    pub total: Weight,
+pub struct Breakdown {
     pub threads: Sums,
-    /// Only numbers the modules; their weights are in `thread_modules`.
     pub modules: Sums,
     /// Modules, owned by a thread.
     pub thread_modules: Sums,
-    /// The module's id for each of `thread_modules`, which saves a look-up on every row.
-    pub module_ids: Vec<u32>,
-    /// Owned by their module.
+    /// Owned by a module.
     pub functions: Sums,
-    pub by_thread_and_function: Option<IndexMap<(u32, u32), Weight, RandomState>>,
+    /// Functions, owned by one of `thread_modules`.
+    pub thread_functions: Option<Sums>,
+}
+
+impl Breakdown {
+    fn add(&mut self, batch: &Batch) -> Result<()> {
+        for rows in batch.rows.chunks(AT_ONCE) {
+            let add = |sums: &mut Sums, owners: &[u32; AT_ONCE], column: usize| {
+                let owned = owners.iter().zip(rows);
+                sums.add_all(
+                    owned.map(|(&owner, (names, weight))| (owner, batch.names.get(names[column]), *weight)),
+                )
+            };
+            let threads = add(&mut self.threads, &[0; AT_ONCE], THREAD)?;
+            let modules = add(&mut self.modules, &[0; AT_ONCE], MODULE)?;
+            let thread_modules = add(&mut self.thread_modules, &threads, MODULE)?;
+            add(&mut self.functions, &modules, FUNCTION)?;
+            if let Some(sums) = &mut self.thread_functions {
+                add(sums, &thread_modules, FUNCTION)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+const THREAD: usize = 0;
+const MODULE: usize = 1;
+const FUNCTION: usize = 2;
+const BATCH_ROWS: usize = 2048;
+const BATCH_BYTES: usize = 64 * BATCH_ROWS;
+
+struct Batch {
+    rows: Vec<([Span; 3], Weight)>,
+    names: Texts,
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        Self { rows: Vec::with_capacity(BATCH_ROWS), names: Texts::with_capacity(2 * BATCH_BYTES) }
+    }
+}
+
+pub struct Tally {
+    pub totals: Totals,
+    batch: Batch,
+    breakdown: Relay<Breakdown, Batch>,
+}
+
+impl Tally {
+    pub fn new(keep_rows: bool) -> Self {
+        let breakdown = Breakdown { thread_functions: keep_rows.then(Sums::default), ..Breakdown::default() };
+        Self {
+            totals: Totals::default(),
+            batch: Batch::default(),
+            breakdown: Relay::new(breakdown, Breakdown::add),
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, row: Row<'_>) -> Result<()> {
+        if row.weight == Weight::default() && self.totals.columns.has_weightless_rows {
+            return Ok(());
+        }
+        // No other sum can be larger than the total.
+        self.totals.add(row.weight).context("the counts add up to more than 64 bits hold")?;
+        let Batch { rows, names } = &mut self.batch;
+        rows.push(([names.push(row.thread), names.push(row.module), names.push(row.function)], row.weight));
+        if rows.len() == BATCH_ROWS || names.bytes() > BATCH_BYTES {
+            self.breakdown.send(std::mem::take(&mut self.batch))?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<(Totals, Breakdown)> {
+        self.breakdown.send(self.batch)?;
+        Ok((self.totals, self.breakdown.finish()?))
+    }
+}
+
+/// What is known of the rows as a whole.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals {
+    pub columns: Columns,
+    pub total: Weight,
     rows: u64,
     /// Only these can have been rounded up.
     rows_above_zero: u64,
 }
 
-impl Tally {
-    pub fn new(keep_rows: bool) -> Self {
-        Self { by_thread_and_function: keep_rows.then(IndexMap::default), ..Self::default() }
-    }
-
-    pub fn is_unused(&self) -> bool {
-        self.rows == 0
-    }
-
-    /// `None` past a limit. Only the total is checked for overflow, since no other sum can be larger.
-    #[inline]
-    pub fn add(&mut self, row: Row<'_>) -> Option<()> {
-        let weight = row.weight;
-        if weight == Weight::default() && self.columns.has_weightless_rows {
-            return Some(());
-        }
+impl Totals {
+    #[inline(always)]
+    fn add(&mut self, weight: Weight) -> Option<()> {
         self.total = Weight {
             samples: self.total.samples.checked_add(weight.samples)?,
             share: self.total.share.checked_add(weight.share)?,
@@ -93,16 +159,6 @@ impl Tally {
         };
         self.rows += 1;
         self.rows_above_zero += u64::from(weight.share > 0);
-
-        let thread = self.threads.add(0, row.thread, weight)?;
-        let pair = self.thread_modules.add(thread, row.module, weight)? as usize;
-        if pair == self.module_ids.len() {
-            self.module_ids.push(self.modules.add(0, row.module, Weight::default())?);
-        }
-        let function = self.functions.add(self.module_ids[pair], row.function, weight)?;
-        if let Some(rows) = &mut self.by_thread_and_function {
-            *rows.entry((thread, function)).or_default() += weight;
-        }
         Some(())
     }
 

@@ -112,7 +112,7 @@ impl Session {
         while self.reader.tally().intervals == before {
             // Silence is an error to `Input`; here perf's exit status says what went wrong.
             let Ok(Some(line)) = self.output.next_line() else {
-                self.reader.end_interval(warnings);
+                self.reader.end_interval();
                 break;
             };
             match self.reader.line(line, warnings)? {
@@ -120,7 +120,7 @@ impl Session {
                     self.last_event_rows += 1;
                     if self.last_event_rows >= self.reader.tally().places.count() {
                         self.last_event_rows = 0;
-                        self.reader.end_interval(warnings);
+                        self.reader.end_interval();
                     }
                 }
                 Some(_) => {}
@@ -135,10 +135,10 @@ impl Session {
     }
 
     /// What was counted, and whether the command and the measurement ended well.
-    pub fn finish(mut self, warnings: &mut Warnings) -> Result<(Tally, Result<()>)> {
+    pub fn finish(mut self) -> Result<(Tally, Result<()>)> {
         let status = self.perf.0.wait().context("waiting for perf")?;
         let command = self.command.take().map(Running::wait).transpose()?;
-        let tally = self.reader.finish(warnings);
+        let tally = self.reader.finish();
         let ending = if interrupt::has_happened() {
             Err(anyhow::anyhow!("interrupted"))
         } else if status.success() && tally.intervals > 0 {

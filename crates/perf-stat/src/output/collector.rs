@@ -2,7 +2,6 @@
 
 use anyhow::{Result, bail};
 use foldhash::HashSet;
-use shared::warning::Warnings;
 
 use super::reading::{Place, Reading, place_kind};
 use crate::amount::Amount;
@@ -46,7 +45,7 @@ impl Collector {
 
     /// Adds a row, and returns the name of its event.
     #[inline]
-    pub fn push(&mut self, reading: &Reading<'_>, warnings: &mut Warnings) -> Result<usize> {
+    pub fn push(&mut self, reading: &Reading<&[u8]>) -> Result<usize> {
         let event = self.tally.events.get(reading.event, reading.unit)?;
         // A clock is in milliseconds with decimals, or lately in whole nanoseconds.
         let value = reading.value.map(|number| match reading.unit {
@@ -58,8 +57,8 @@ impl Collector {
         let (place, cgroup) = (self.tally.places.id(reading.place)?, self.tally.cgroups.id(reading.cgroup)?);
         let entry = Entry { event, place, cgroup, value, running: reading.running };
 
-        if reading.time_ns != self.time_ns || (self.is_unframed() && self.starts_over(&entry, warnings)) {
-            self.end_interval(warnings);
+        if reading.time_ns != self.time_ns || (self.is_unframed() && self.starts_over(&entry)) {
+            self.end_interval();
             self.time_ns = reading.time_ns;
         }
         if self.entries.len() >= MAX_ROWS_OF_AN_INTERVAL {
@@ -75,12 +74,12 @@ impl Collector {
     }
 
     /// CSV and JSON do not mark where an appended run begins, so one begins where the first row comes again.
-    fn starts_over(&mut self, entry: &Entry, warnings: &mut Warnings) -> bool {
+    fn starts_over(&mut self, entry: &Entry) -> bool {
         let Some(first) = self.entries.first() else { return false };
         let is_first = (first.event, first.place, first.cgroup) == (entry.event, entry.place, entry.cgroup);
         // Two in a row may be `-e cycles,cycles,...`; a third shows runs of one event.
         if is_first && !self.has_variety && self.entries.len() > 1 {
-            self.end_interval(warnings);
+            self.end_interval();
         }
         self.has_variety |= !is_first;
         is_first && self.has_variety
@@ -92,26 +91,26 @@ impl Collector {
         }
     }
 
-    pub fn begin_block(&mut self, scope: Scope, warnings: &mut Warnings) {
-        self.end_interval(warnings);
+    pub fn begin_block(&mut self, scope: Scope) {
+        self.end_interval();
         self.block_scope = Some(scope);
     }
 
-    pub fn end_run(&mut self, warnings: &mut Warnings) {
-        self.end_interval(warnings);
+    pub fn end_run(&mut self) {
+        self.end_interval();
         (self.block_scope, self.timed) = (None, None);
     }
 
-    pub fn end_interval(&mut self, warnings: &mut Warnings) {
+    pub fn end_interval(&mut self) {
         let is_runs_of_one_event =
             self.is_unframed() && !std::mem::take(&mut self.has_variety) && self.entries.len() > 1;
         if is_runs_of_one_event {
             for entry in std::mem::take(&mut self.entries) {
                 self.entries.push(entry);
-                self.end_interval(warnings);
+                self.end_interval();
             }
         }
-        if self.entries.is_empty() || self.is_summary(warnings) {
+        if self.entries.is_empty() || self.is_summary() {
             return self.entries.clear();
         }
         for at in 0..self.entries.len() {
@@ -125,7 +124,7 @@ impl Collector {
     }
 
     /// Whether the rows are those without a time that `--summary` prints after the intervals.
-    fn is_summary(&mut self, warnings: &mut Warnings) -> bool {
+    fn is_summary(&mut self) -> bool {
         let sum_of = |event: Event| {
             let amounts =
                 self.entries.iter().filter(|entry| entry.event == event).filter_map(|entry| entry.value.ok());
@@ -142,13 +141,8 @@ impl Collector {
         let Some((event, sum)) = self.timed.take() else { return false };
         let is_summary = self.entries.iter().all(|entry| self.timed_names.contains(&entry.event.name));
         let (intervals, summary) = (sum.to_f64(), sum_of(event).to_f64());
-        if is_summary && (intervals - summary).abs() > 0.1 * intervals.max(summary) {
-            let message = format_args!(
-                "{}: the rows after the intervals are taken for their summary and left out, but differ from their sum",
-                self.tally.source
-            );
-            warnings.add("doubtful summaries", message);
-        }
+        self.tally.has_odd_summary |=
+            is_summary && (intervals - summary).abs() > 0.1 * intervals.max(summary);
         is_summary
     }
 

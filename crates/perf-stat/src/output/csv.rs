@@ -12,7 +12,7 @@ const MAX_SEPARATOR_BYTES: usize = 8;
 const MAX_PIECES: usize = 24;
 
 /// A row with whichever separator it has, which is remembered for the next.
-pub fn parse<'a>(line: &'a [u8], remembered: &mut Vec<u8>) -> Option<Reading<'a>> {
+pub fn parse<'a>(line: &'a [u8], remembered: &mut Vec<u8>) -> Option<Reading<&'a [u8]>> {
     let (reading, separator) =
         separators(line).find_map(|separator| Some((parse_with(line, separator)?, separator)))?;
     if reading.trust == Trust::Certain {
@@ -22,7 +22,7 @@ pub fn parse<'a>(line: &'a [u8], remembered: &mut Vec<u8>) -> Option<Reading<'a>
 }
 
 /// A row that follows other text on its line.
-pub fn parse_glued(line: &[u8]) -> Option<Reading<'_>> {
+pub fn parse_glued(line: &[u8]) -> Option<Reading<&[u8]>> {
     let starts = (1..line.len())
         .filter(|&at| line[at] == b'<' || (line[at].is_ascii_digit() && !line[at - 1].is_ascii_digit()));
     let separator = separators(line).next()?;
@@ -55,7 +55,7 @@ fn separators(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 #[inline]
-pub fn parse_with<'a>(line: &'a [u8], separator: &[u8]) -> Option<Reading<'a>> {
+pub fn parse_with<'a>(line: &'a [u8], separator: &[u8]) -> Option<Reading<&'a [u8]>> {
     if separator.is_empty() {
         return None;
     }
@@ -144,7 +144,7 @@ impl<'a> Fields<'a, '_> {
     }
 }
 
-fn placed<'a>(mut fields: Fields<'a, '_>) -> Option<Reading<'a>> {
+fn placed<'a>(mut fields: Fields<'a, '_>) -> Option<Reading<&'a [u8]>> {
     let place = fields.joined(|label, _| place_kind(label).is_some())?;
     if place_kind(place)? == Place::Cpus {
         fields.next_if(is_digits)?;
@@ -153,7 +153,7 @@ fn placed<'a>(mut fields: Fields<'a, '_>) -> Option<Reading<'a>> {
 }
 
 #[inline]
-fn counter<'a>(mut fields: Fields<'a, '_>) -> Option<Reading<'a>> {
+fn counter<'a>(mut fields: Fields<'a, '_>) -> Option<Reading<&'a [u8]>> {
     let value = match uncounted(fields.rest?.trim_ascii_start()) {
         Some((why, rest)) => {
             fields.rest = Some(rest.strip_prefix(fields.separator)?);

@@ -38,7 +38,7 @@ impl Object {
         Some(object)
     }
 
-    pub fn reading(&self) -> Option<Reading<'_>> {
+    pub fn reading(&self) -> Option<Reading<&[u8]>> {
         let value = match uncounted(self.counter_value.as_bytes()) {
             Some((why, _)) => Err(why),
             // Here every count has six decimals, so only their value tells a clock's unit.

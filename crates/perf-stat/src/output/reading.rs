@@ -1,6 +1,6 @@
 //! One row of perf's output, whatever its layout.
 
-use shared::scan::{integer, is_digits, leading_integer};
+use shared::scan::{is_digits, leading_integer};
 
 use crate::amount::Number;
 use crate::interval::{ALWAYS, Uncounted};
@@ -14,23 +14,41 @@ pub enum Trust {
 
 /// Text that a row does not have is empty.
 #[derive(Clone, Copy, Debug)]
-pub struct Reading<'a> {
+pub struct Reading<Text> {
     pub time_ns: Option<u64>,
-    pub place: &'a [u8],
+    pub place: Text,
     pub value: Result<Number, Uncounted>,
-    pub unit: &'a [u8],
-    pub event: &'a [u8],
-    pub cgroup: &'a [u8],
+    pub unit: Text,
+    pub event: Text,
+    pub cgroup: Text,
     /// In hundredths of a percent.
     pub running: Option<u16>,
     pub trust: Trust,
+}
+
+impl<Text: Copy> Reading<Text> {
+    #[inline(always)]
+    pub fn map_text<Other>(&self, mut map: impl FnMut(Text) -> Other) -> Reading<Other> {
+        let Self { time_ns, value, running, trust, .. } = *self;
+        let (place, unit, event, cgroup) =
+            (map(self.place), map(self.unit), map(self.event), map(self.cgroup));
+        Reading { time_ns, place, value, unit, event, cgroup, running, trust }
+    }
 }
 
 /// A leading timestamp in nanoseconds, and the rest. In every locale it has a point and nine decimals.
 #[inline(always)]
 pub fn timestamp(text: &[u8]) -> Option<(u64, &[u8])> {
     let (seconds, [b'.', digits @ ..]) = leading_integer(text)? else { return None };
-    let (nanoseconds, rest) = leading_integer(digits).filter(|(_, rest)| digits.len() - rest.len() == 9)?;
+    let (decimals, rest) = digits.split_first_chunk::<9>()?;
+    // With a fixed length and no early exit, the compiler unrolls this.
+    let (nanoseconds, largest) = decimals.iter().fold((0, 0), |(value, largest), byte| {
+        let digit = byte.wrapping_sub(b'0');
+        (value * 10 + u64::from(digit), digit.max(largest))
+    });
+    if largest > 9 || rest.first().is_some_and(u8::is_ascii_digit) {
+        return None;
+    }
     Some((seconds.checked_mul(1_000_000_000)?.checked_add(nanoseconds)?, rest))
 }
 
@@ -45,8 +63,9 @@ pub fn uncounted(text: &[u8]) -> Option<(Uncounted, &[u8])> {
 /// A percentage in hundredths, from the digits before its decimal mark and the two after it.
 #[inline(always)]
 pub fn running_share(whole: &[u8], fraction: &[u8]) -> Option<u16> {
-    (whole.len() <= 3 && fraction.len() == 2).then_some(())?;
-    Some((integer(whole)? * 100 + integer(fraction)?).min(ALWAYS.into()) as u16)
+    let append = |value: u32, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + u32::from(byte - b'0'));
+    (matches!(whole.len(), 1..=3) && fraction.len() == 2).then_some(())?;
+    Some(fraction.iter().try_fold(whole.iter().try_fold(0, append)?, append)?.min(ALWAYS.into()) as u16)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,7 +16,7 @@ const UNITLESS_GAP: usize = 6;
 const MAX_PLACE_BYTES: usize = 48;
 
 #[inline(always)]
-pub fn parse(line: &[u8], in_block: bool) -> Option<Reading<'_>> {
+pub fn parse(line: &[u8], in_block: bool) -> Option<Reading<&[u8]>> {
     let (time_ns, rest) = match timestamp(skip_blanks(line)) {
         Some((time, rest)) => (Some(time), rest),
         None => (None, line),
@@ -36,7 +36,7 @@ fn skip_blanks(text: &[u8]) -> &[u8] {
 
 /// A row that starts with a CPU, a core or a thread, whose name may hold spaces.
 #[inline(never)]
-fn placed(text: &[u8], is_expected: bool) -> Option<Reading<'_>> {
+fn placed(text: &[u8], is_expected: bool) -> Option<Reading<&[u8]>> {
     let word_ends = (1..text.len().min(MAX_PLACE_BYTES))
         .filter(|&end| text[end].is_ascii_whitespace() && text[end - 1].is_ascii_digit());
     word_ends.map(|end| text.split_at(end)).find_map(|(place, rest)| {
@@ -50,7 +50,7 @@ fn placed(text: &[u8], is_expected: bool) -> Option<Reading<'_>> {
 
 /// A row from the blanks before its count onwards. `is_expected` says that perf's rows belong here.
 #[inline(always)]
-fn counter(text: &[u8], is_expected: bool) -> Option<Reading<'_>> {
+fn counter(text: &[u8], is_expected: bool) -> Option<Reading<&[u8]>> {
     let start = skip_blanks(text);
     let (value, after_count) = match uncounted(start) {
         Some((why, rest)) => (Err(why), rest),
@@ -120,6 +120,9 @@ fn running(tail: &[u8]) -> Option<u16> {
     let [rest @ .., b'%', b')' | b']'] = drop_trailing_spaces(tail) else { return None };
     let (rest, fraction) = rest.split_last_chunk::<2>()?;
     let ([rest @ .., b'.' | b','] | [rest @ .., 0xd9, 0xab]) = rest else { return None };
+    if let [.., b'(', tens, ones] = *rest {
+        return running_share(&[tens, ones], fraction);
+    }
     let (before, whole) = rest.split_at(rest.iter().rposition(|byte| !byte.is_ascii_digit())? + 1);
     let before = drop_trailing_spaces(before);
     let is_share = matches!(before, [.., b'(' | b'[']) || before.ends_with(b"scaled from");

@@ -13,7 +13,7 @@ use shared::warning::Warnings;
 
 use self::header::{Fixed, Header};
 use self::table::Table;
-use crate::tally::Tally;
+use crate::tally::{Breakdown, Totals};
 
 const ESCAPE: u8 = 0x1b;
 /// Enough to help choose; a report has a handful.
@@ -34,7 +34,8 @@ pub struct Report {
     pub event_count: Option<u64>,
     /// How many events the text holds.
     pub events: usize,
-    pub tally: Tally,
+    pub totals: Totals,
+    pub breakdown: Breakdown,
 }
 
 pub fn read(mut input: Input<'_>, request: Request<'_>, warnings: &mut Warnings) -> Result<Report> {
@@ -65,11 +66,11 @@ pub fn read(mut input: Input<'_>, request: Request<'_>, warnings: &mut Warnings)
             _ => bail!("{file}: no rows of perf report with samples; the profile is empty"),
         }
     };
-    if report.tally.exceeds_whole() {
+    if report.totals.exceeds_whole() {
         bail!(
             "{file}: the percentages add up to {:.0}%, so the rows of several events are mixed; \
              keep the header and order of perf report, or pass the perf.data file",
-            report.tally.total.share as f64 / 1e6
+            report.totals.total.share as f64 / 1e6
         );
     }
     if events > 1 && request.event.is_none() {
@@ -157,7 +158,14 @@ impl Reader<'_> {
         };
         Ok(match best.filter(|&(fit, _)| self.chosen.as_ref().is_none_or(|&(chosen, _)| fit > chosen)) {
             Some((fit, member)) => {
-                let table = Table::new(&header, member, self.request.keep_rows, first_row.at.file, warnings)?;
+                let table = Table::new(
+                    &header,
+                    &self.fixed,
+                    member,
+                    self.request.keep_rows,
+                    first_row.at.file,
+                    warnings,
+                )?;
                 State::Rows(Box::new((fit, table)))
             }
             None => State::Skipping,

@@ -41,6 +41,7 @@ impl Table {
     /// `member` picks an event of a group.
     pub fn new(
         header: &Header,
+        fixed: &Fixed,
         member: usize,
         keep_rows: bool,
         file: &str,
@@ -55,17 +56,28 @@ impl Table {
             }
             Layout { member, ..layout }
         });
-        Ok(Self {
+        let mut table = Self {
             event: header.events.get(member).cloned(),
             event_count: header.event_count.filter(|_| header.events.len() == 1),
             has_header: layout.is_some(),
-            layout,
+            layout: None,
             waiting: Vec::new(),
             waiting_bytes: 0,
             previous_share: u64::MAX,
             after_blank_line: false,
             tally: Tally::new(keep_rows),
-        })
+        };
+        table.use_layout(layout, fixed);
+        Ok(table)
+    }
+
+    fn use_layout(&mut self, layout: Option<Layout>, fixed: &Fixed) {
+        let columns = &mut self.tally.totals.columns;
+        *columns = layout.as_ref().map(Layout::columns).unwrap_or_default();
+        columns.thread |= fixed.thread.is_some();
+        columns.module |= fixed.module.is_some();
+        columns.function |= fixed.function.is_some();
+        self.layout = layout;
     }
 
     /// Takes in a line; false if it turns out to start another event's table.
@@ -101,14 +113,14 @@ impl Table {
             return Ok(false);
         }
         self.settle_layout(fixed, line.at.file, warnings)?;
-        Ok(self.tally.missing_percent().is_none())
+        Ok(self.tally.totals.missing_percent().is_none())
     }
 
     fn settle_layout(&mut self, fixed: &Fixed, file: &str, warnings: &mut Warnings) -> Result<()> {
         let waiting = std::mem::take(&mut self.waiting);
         if !waiting.is_empty() {
             let rows: Vec<&[u8]> = waiting.iter().map(|(_, text)| text.as_slice()).collect();
-            self.layout = Some(headerless::infer(&rows).with_context(|| file.to_owned())?);
+            self.use_layout(Some(headerless::infer(&rows).with_context(|| file.to_owned())?), fixed);
         }
         waiting.iter().try_for_each(|(line, text)| {
             self.add(Line { text, at: Location { file, line: *line } }, fixed, warnings)
@@ -118,17 +130,10 @@ impl Table {
     #[inline]
     fn add(&mut self, line: Line<'_>, fixed: &Fixed, warnings: &mut Warnings) -> Result<()> {
         let Some(layout) = &self.layout else { return Ok(()) };
-        if self.tally.is_unused() {
-            let mut columns = layout.columns();
-            columns.thread |= fixed.thread.is_some();
-            columns.module |= fixed.module.is_some();
-            columns.function |= fixed.function.is_some();
-            self.tally.columns = columns;
-        }
         // `-g folded` prints stacks that start like a row, but in the first column.
         let is_stack = line.text.first().is_some_and(u8::is_ascii_digit)
             && markers(line.text).next().is_none()
-            && self.tally.columns.function;
+            && self.tally.totals.columns.function;
         match layout.split(line.text).filter(|_| !is_stack) {
             Some(row) => {
                 self.previous_share = row.children_share.max(row.weight.share);
@@ -138,12 +143,7 @@ impl Table {
                     function: fixed.function.as_deref().unwrap_or(row.function),
                     ..row
                 };
-                self.tally.add(row).with_context(|| {
-                    format!(
-                        "{}: past the limit of 64 bits for the counts, or of 4 GiB for the names",
-                        line.at
-                    )
-                })?;
+                self.tally.add(row).with_context(|| line.at.to_string())?;
             }
             None if leading_share(line.text).is_some() => {
                 let message = format_args!(
@@ -161,8 +161,14 @@ impl Table {
     /// `None` if the table holds no samples.
     pub fn finish(mut self, fixed: &Fixed, file: &str, warnings: &mut Warnings) -> Result<Option<Report>> {
         self.settle_layout(fixed, file, warnings)?;
-        let Self { event, event_count, tally, .. } = self;
-        let has_samples = if tally.columns.samples { tally.total.samples } else { tally.total.share } > 0;
-        Ok(has_samples.then_some(Report { event, event_count, events: 1, tally }))
+        let (totals, breakdown) = self.tally.finish().with_context(|| file.to_owned())?;
+        let has_samples = if totals.columns.samples { totals.total.samples } else { totals.total.share } > 0;
+        Ok(has_samples.then_some(Report {
+            event: self.event,
+            event_count: self.event_count,
+            events: 1,
+            totals,
+            breakdown,
+        }))
     }
 }
