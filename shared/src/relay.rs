@@ -1,13 +1,13 @@
 //! Lets one thread sum up what another is still parsing.
 
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result};
 
 /// A small input is done before a thread would have paid for itself.
 const BATCHES_WITHOUT_A_THREAD: usize = 2;
-const BATCHES_AHEAD: usize = 8;
+const BATCHES_AHEAD: usize = 4;
 
 /// Applies batches to a state, in order: the first few at once, the rest on a thread of their own.
 pub struct Relay<State, Batch> {
@@ -19,46 +19,62 @@ pub struct Relay<State, Batch> {
 
 enum Place<State, Batch> {
     Here(State),
-    Away(SyncSender<Batch>, JoinHandle<Result<State>>),
+    Away(Worker<State, Batch>),
 }
 
-impl<State: Send + 'static, Batch: Send + 'static> Relay<State, Batch> {
+struct Worker<State, Batch> {
+    sender: SyncSender<Batch>,
+    used: Receiver<Batch>,
+    thread: JoinHandle<Result<State>>,
+}
+
+impl<State: Send + 'static, Batch: Default + Send + 'static> Relay<State, Batch> {
     pub fn new(state: State, apply: fn(&mut State, &Batch) -> Result<()>) -> Self {
         Self { apply, batches: 0, place: Some(Place::Here(state)) }
     }
 
+    /// Leaves a used batch in `batch`, for the caller to clear: fresh memory would cost page faults.
     /// An error may be that of an earlier batch.
-    pub fn send(&mut self, batch: Batch) -> Result<()> {
-        let apply = self.apply;
+    pub fn send(&mut self, batch: &mut Batch) -> Result<()> {
         self.batches += 1;
-        let (sender, worker) = match self.place.take().context(FAILED)? {
+        let worker = match self.place.take().context(FAILED)? {
             Place::Here(mut state) if self.batches <= BATCHES_WITHOUT_A_THREAD => {
-                apply(&mut state, &batch)?;
+                (self.apply)(&mut state, batch)?;
                 self.place = Some(Place::Here(state));
                 return Ok(());
             }
-            Place::Here(mut state) => {
-                let (sender, batches) = sync_channel(BATCHES_AHEAD);
-                let work =
-                    move || batches.iter().try_for_each(|batch| apply(&mut state, &batch)).map(|()| state);
-                (sender, thread::Builder::new().spawn(work)?)
-            }
-            Place::Away(sender, worker) => (sender, worker),
+            Place::Here(state) => self.start_worker(state)?,
+            Place::Away(worker) => worker,
         };
-        if sender.send(batch).is_err() {
-            return worker.join().ok().context(FAILED)?.map(drop);
+        let used = worker.used.try_recv().unwrap_or_default();
+        if worker.sender.send(std::mem::replace(batch, used)).is_err() {
+            return worker.thread.join().ok().context(FAILED)?.map(drop);
         }
-        self.place = Some(Place::Away(sender, worker));
+        self.place = Some(Place::Away(worker));
         Ok(())
+    }
+
+    fn start_worker(&self, mut state: State) -> Result<Worker<State, Batch>> {
+        let ((sender, batches), (give_back, used), apply) =
+            (sync_channel(BATCHES_AHEAD), channel(), self.apply);
+        let thread = thread::Builder::new().spawn(move || {
+            for batch in batches {
+                apply(&mut state, &batch)?;
+                // After the last batch, nobody wants them back.
+                let _ = give_back.send(batch);
+            }
+            Ok(state)
+        })?;
+        Ok(Worker { sender, used, thread })
     }
 
     /// The state after every batch.
     pub fn finish(self) -> Result<State> {
         match self.place.context(FAILED)? {
             Place::Here(state) => Ok(state),
-            Place::Away(sender, worker) => {
+            Place::Away(Worker { sender, thread, .. }) => {
                 drop(sender);
-                worker.join().ok().context(FAILED)?
+                thread.join().ok().context(FAILED)?
             }
         }
     }
@@ -78,13 +94,13 @@ pub struct Span {
 }
 
 impl Texts {
-    pub fn with_capacity(bytes: usize) -> Self {
-        Self(Vec::with_capacity(bytes))
+    pub fn clear(&mut self) {
+        self.0.clear();
     }
 
-    /// How many bytes are held. The caller keeps this below 4 GiB.
-    pub fn bytes(&self) -> usize {
-        self.0.len()
+    /// Every piece. The caller keeps this below 4 GiB.
+    pub fn all(&self) -> &[u8] {
+        &self.0
     }
 
     #[inline(always)]

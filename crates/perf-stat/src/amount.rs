@@ -14,11 +14,13 @@ const MAX_WHOLE_DIGITS: usize = 22;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Amount(u128);
 
-/// A number as perf printed it.
+/// A number as perf printed it. Every row carries one, so it avoids the size and alignment of a `u128`.
 #[derive(Clone, Copy, Debug)]
 pub struct Number {
-    pub amount: Amount,
-    pub has_decimals: bool,
+    whole_low: u64,
+    whole_high: u32,
+    /// `None` if it has no decimals.
+    billionths: Option<u32>,
 }
 
 impl Add for Amount {
@@ -34,7 +36,7 @@ impl Amount {
         self.0 == 0
     }
 
-    pub fn is_whole(self) -> bool {
+    fn is_whole(self) -> bool {
         self.0.is_multiple_of(ONE)
     }
 
@@ -95,7 +97,7 @@ impl Number {
                 rest = after;
             }
             if matches!(rest, [b' ', b' ', ..]) {
-                return Some((Self { amount: Amount(u128::from(whole) * ONE), has_decimals: false }, rest));
+                return Some((Self { whole_low: whole, whole_high: 0, billionths: None }, rest));
             }
         }
         Self::grouped_with_care(text)
@@ -138,10 +140,22 @@ impl Number {
     #[inline]
     fn new(whole: u128, fraction: &[u8]) -> Option<Self> {
         let scale = 10u64.pow(MAX_DECIMALS.checked_sub(fraction.len())? as u32);
-        Some(Self {
-            amount: Amount(whole * ONE + append(0, fraction) * u128::from(scale)),
-            has_decimals: !fraction.is_empty(),
-        })
+        let billionths = (!fraction.is_empty()).then(|| (append(0, fraction) * u128::from(scale)) as u32);
+        Some(Self { whole_low: whole as u64, whole_high: (whole >> 64) as u32, billionths })
+    }
+
+    #[inline]
+    pub fn amount(self) -> Amount {
+        let whole = u128::from(self.whole_high) << 64 | u128::from(self.whole_low);
+        Amount(whole * ONE + u128::from(self.billionths.unwrap_or(0)))
+    }
+
+    pub fn has_decimals(self) -> bool {
+        self.billionths.is_some()
+    }
+
+    pub fn without_zero_decimals(self) -> Self {
+        Self { billionths: self.billionths.filter(|&billionths| billionths > 0), ..self }
     }
 }
 

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 use std::rc::Rc;
 
-use bstr::ByteSlice;
 use clap::ValueEnum;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -78,41 +77,39 @@ impl Profile {
             }
             _ => Basis::Share,
         };
-        let name = |raw: &[u8], is_known: bool, rename: &dyn Fn(&str) -> Rc<str>| {
-            is_known.then(|| rename(&raw.to_str_lossy()))
+        let name = |raw: &[u8], is_known: bool| is_known.then(|| Rc::from(String::from_utf8_lossy(raw)));
+        let thread = |raw| name(raw, columns.thread).map(|name| grouping.thread(name));
+        let function = |raw| name(raw, columns.function).map(|name| grouping.function(name));
+        let threads: Vec<Name> = breakdown.threads.entries().map(|(_, raw, _)| thread(raw)).collect();
+        let modules: Vec<Name> =
+            breakdown.modules.entries().map(|(_, raw, _)| name(raw, columns.module)).collect();
+        let pair = |(thread, raw, weight): (usize, _, _)| {
+            ((threads[thread].clone(), name(raw, columns.module)), weight)
         };
-        let module = |raw| name(raw, columns.module, &|name| name.into());
-        let function = |raw| name(raw, columns.function, &|name| grouping.function(name));
-        let threads: Vec<Name> = breakdown
-            .threads
-            .entries()
-            .map(|(_, raw, _)| name(raw, columns.thread, &|name| grouping.thread(name)))
-            .collect();
-        let modules: Vec<_> =
-            breakdown.modules.entries().map(|(_, raw, weight)| (module(raw), weight)).collect();
-        let pairs: Vec<_> = breakdown
-            .thread_modules
-            .entries()
-            .map(|(thread, raw, weight)| ((threads[thread].clone(), module(raw)), weight))
-            .collect();
-        let functions = breakdown
-            .functions
-            .entries()
-            .map(|(owner, raw, weight)| ((modules[owner].0.clone(), function(raw)), weight));
+        let pairs: Vec<_> = breakdown.thread_modules.entries().map(pair).collect();
         let rows = breakdown.thread_functions.iter().flat_map(Sums::entries).map(|(pair, raw, weight)| {
             let (thread, module) = pairs[pair].0.clone();
             ([thread, module, function(raw)], weight)
         });
+        let functions = breakdown
+            .functions
+            .entries()
+            .map(|(module, raw, weight)| ((modules[module].clone(), function(raw)), weight));
+        // Functions come by the ten thousand, and only renaming can make two of them one.
+        let is_renamed =
+            grouping.merge_unresolved || !breakdown.functions.is_ascii() || !breakdown.modules.is_ascii();
+        let by_module =
+            pairs.iter().filter(|_| columns.module).map(|((_, module), weight)| (module.clone(), *weight));
         Self {
             event,
             event_count,
             columns,
             total: totals.total,
             basis,
-            functions: basis.ranked(functions),
-            rows: basis.ranked(rows),
+            functions: basis.ranked(if is_renamed { merged(functions) } else { functions.collect() }),
+            rows: basis.ranked(merged(rows)),
+            modules: basis.ranked(merged(by_module)),
             threads: basis.threads(pairs.into_iter().filter(|_| columns.thread)),
-            modules: basis.ranked(modules.into_iter().filter(|_| columns.module)),
         }
     }
 
@@ -146,7 +143,7 @@ impl Basis {
 
     fn threads(self, thread_modules: impl Iterator<Item = ((Name, Name), Weight)>) -> Vec<Thread> {
         let mut threads: IndexMap<Name, Thread, RandomState> = IndexMap::default();
-        for ((name, module), weight) in self.ranked(thread_modules) {
+        for ((name, module), weight) in self.ranked(merged(thread_modules)) {
             let new = || Thread { name: name.clone(), weight: Weight::default(), modules: Vec::new() };
             let thread = threads.entry(name.clone()).or_insert_with(new);
             thread.weight += weight;
@@ -156,30 +153,33 @@ impl Basis {
         threads.into_values().collect()
     }
 
-    /// Adds up equal keys. Ties stay in the order of first appearance.
-    fn ranked<Key: Hash + Eq>(self, items: impl Iterator<Item = (Key, Weight)>) -> Vec<(Key, Weight)> {
-        let mut sums: IndexMap<Key, Weight, RandomState> = IndexMap::default();
-        sums.reserve(items.size_hint().0);
-        items.for_each(|(key, weight)| *sums.entry(key).or_default() += weight);
-        let mut ranked: Vec<_> = sums.into_iter().collect();
-        ranked.sort_by_key(|(_, weight)| Reverse(self.size(*weight)));
-        ranked
+    /// Ties stay in the order of first appearance.
+    fn ranked<Key>(self, mut sums: Vec<(Key, Weight)>) -> Vec<(Key, Weight)> {
+        sums.sort_by_cached_key(|(_, weight)| Reverse(self.size(*weight)));
+        sums
     }
 }
 
+/// Adds up equal keys.
+fn merged<Key: Hash + Eq>(items: impl Iterator<Item = (Key, Weight)>) -> Vec<(Key, Weight)> {
+    let mut sums: IndexMap<Key, Weight, RandomState> = IndexMap::default();
+    items.for_each(|(key, weight)| *sums.entry(key).or_default() += weight);
+    sums.into_iter().collect()
+}
+
 impl Grouping {
-    fn thread(&self, name: &str) -> Rc<str> {
-        let Some(pattern) = &self.threads else { return name.into() };
-        let grouped = match pattern.captures(name).and_then(|found| found.get(1)) {
+    fn thread(&self, name: Rc<str>) -> Rc<str> {
+        let Some(pattern) = &self.threads else { return name };
+        let grouped = match pattern.captures(&name).and_then(|found| found.get(1)) {
             Some(group) => group.as_str().into(),
-            None => pattern.replace_all(name, ""),
+            None => pattern.replace_all(&name, ""),
         };
         // A thread called 12345 keeps its name.
-        if grouped.is_empty() { name.into() } else { grouped.into() }
+        if grouped.is_empty() { name } else { grouped.into() }
     }
 
-    fn function(&self, name: &str) -> Rc<str> {
-        if self.merge_unresolved && is_address(name) { UNRESOLVED } else { name }.into()
+    fn function(&self, name: Rc<str>) -> Rc<str> {
+        if self.merge_unresolved && is_address(&name) { UNRESOLVED.into() } else { name }
     }
 }
 

@@ -3,7 +3,7 @@
 //! A map of boxed names has four misses on the way to a sum. This has two, and
 //! [`Sums::add_all`] lets the processor wait for those of many rows at once.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::hint::black_box;
 
 use anyhow::{Result, bail};
@@ -42,7 +42,7 @@ impl Sums {
     ) -> Result<[u32; AT_ONCE]> {
         let mut hashes = [0; AT_ONCE];
         for (hash, (owner, name, _)) in hashes.iter_mut().zip(additions.clone()) {
-            *hash = self.hasher.hash_one((owner, name));
+            *hash = hash_of(&self.hasher, owner, name);
         }
         if self.slots.len() > 16 * AT_ONCE {
             self.draw_into_cache(&hashes);
@@ -72,14 +72,18 @@ impl Sums {
 
     #[cold]
     fn insert(&mut self, hash: u64, owner: u32, name: &[u8], weight: Weight) -> Result<u32> {
-        if self.names.bytes() > MAX_NAME_BYTES {
+        if self.names.all().len() > MAX_NAME_BYTES {
             bail!("the different names add up to more than the limit of 1 GiB");
         }
         let Self { hasher, names, slots } = self;
         let id = slots.len().try_into()?;
         let slot = Slot { id, owner, name: names.push(name), weight };
-        slots.insert_unique(hash, slot, |slot| hasher.hash_one((slot.owner, names.get(slot.name))));
+        slots.insert_unique(hash, slot, |slot| hash_of(hasher, slot.owner, names.get(slot.name)));
         Ok(id)
+    }
+
+    pub fn is_ascii(&self) -> bool {
+        self.names.all().is_ascii()
     }
 
     /// Each owner, name and weight, by id.
@@ -88,4 +92,12 @@ impl Sums {
         slots.sort_unstable_by_key(|&(id, _)| id);
         slots.into_iter().map(|(_, slot)| (slot.owner as usize, self.names.get(slot.name), slot.weight))
     }
+}
+
+#[inline(always)]
+fn hash_of(state: &RandomState, owner: u32, name: &[u8]) -> u64 {
+    let mut hasher = state.build_hasher();
+    hasher.write(name);
+    hasher.write_u32(owner);
+    hasher.finish()
 }

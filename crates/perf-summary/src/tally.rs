@@ -55,9 +55,12 @@ pub struct Columns {
 #[derive(Debug, Default)]
 pub struct Breakdown {
     pub threads: Sums,
+    /// Only numbers the modules, for `functions`; their weights are in `thread_modules`.
     pub modules: Sums,
     /// Modules, owned by a thread.
     pub thread_modules: Sums,
+    /// The module of each of `thread_modules`, which saves a look-up on every row.
+    module_ids: Vec<u32>,
     /// Owned by a module.
     pub functions: Sums,
     /// Functions, owned by one of `thread_modules`.
@@ -74,8 +77,15 @@ impl Breakdown {
                 )
             };
             let threads = add(&mut self.threads, &[0; AT_ONCE], THREAD)?;
-            let modules = add(&mut self.modules, &[0; AT_ONCE], MODULE)?;
             let thread_modules = add(&mut self.thread_modules, &threads, MODULE)?;
+            let mut modules = [0; AT_ONCE];
+            for ((module, pair), (names, _)) in modules.iter_mut().zip(thread_modules).zip(rows) {
+                if pair as usize == self.module_ids.len() {
+                    let addition = (0, batch.names.get(names[MODULE]), Weight::default());
+                    self.module_ids.push(self.modules.add_all([addition].into_iter())?[0]);
+                }
+                *module = self.module_ids[pair as usize];
+            }
             add(&mut self.functions, &modules, FUNCTION)?;
             if let Some(sums) = &mut self.thread_functions {
                 add(sums, &thread_modules, FUNCTION)?;
@@ -88,18 +98,13 @@ impl Breakdown {
 const THREAD: usize = 0;
 const MODULE: usize = 1;
 const FUNCTION: usize = 2;
-const BATCH_ROWS: usize = 2048;
+const BATCH_ROWS: usize = 4096;
 const BATCH_BYTES: usize = 64 * BATCH_ROWS;
 
+#[derive(Default)]
 struct Batch {
     rows: Vec<([Span; 3], Weight)>,
     names: Texts,
-}
-
-impl Default for Batch {
-    fn default() -> Self {
-        Self { rows: Vec::with_capacity(BATCH_ROWS), names: Texts::with_capacity(2 * BATCH_BYTES) }
-    }
 }
 
 pub struct Tally {
@@ -127,14 +132,16 @@ impl Tally {
         self.totals.add(row.weight).context("the counts add up to more than 64 bits hold")?;
         let Batch { rows, names } = &mut self.batch;
         rows.push(([names.push(row.thread), names.push(row.module), names.push(row.function)], row.weight));
-        if rows.len() == BATCH_ROWS || names.bytes() > BATCH_BYTES {
-            self.breakdown.send(std::mem::take(&mut self.batch))?;
+        if rows.len() == BATCH_ROWS || names.all().len() > BATCH_BYTES {
+            self.breakdown.send(&mut self.batch)?;
+            self.batch.rows.clear();
+            self.batch.names.clear();
         }
         Ok(())
     }
 
     pub fn finish(mut self) -> Result<(Totals, Breakdown)> {
-        self.breakdown.send(self.batch)?;
+        self.breakdown.send(&mut self.batch)?;
         Ok((self.totals, self.breakdown.finish()?))
     }
 }

@@ -6,7 +6,7 @@ use super::reading::Reading;
 use crate::interval::Scope;
 
 /// Enough that handing a batch over costs next to nothing, and that most files make only one.
-const ITEMS: usize = 2048;
+const ITEMS: usize = 4096;
 
 pub enum Item {
     Row {
@@ -27,8 +27,9 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn with_room() -> Self {
-        Self { items: Vec::with_capacity(ITEMS), texts: Texts::with_capacity(32 * ITEMS) }
+    pub fn clear(&mut self) {
+        self.items.clear();
+        self.texts.clear();
     }
 
     pub fn is_full(&self) -> bool {

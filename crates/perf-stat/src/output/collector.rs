@@ -49,10 +49,10 @@ impl Collector {
         let event = self.tally.events.get(reading.event, reading.unit)?;
         // A clock is in milliseconds with decimals, or lately in whole nanoseconds.
         let value = reading.value.map(|number| match reading.unit {
-            b"" | b"ns" if event.is_clock() && !number.has_decimals => {
-                number.amount.nanoseconds_to_milliseconds()
+            b"" | b"ns" if event.is_clock() && !number.has_decimals() => {
+                number.amount().nanoseconds_to_milliseconds()
             }
-            _ => number.amount,
+            _ => number.amount(),
         });
         let (place, cgroup) = (self.tally.places.id(reading.place)?, self.tally.cgroups.id(reading.cgroup)?);
         let entry = Entry { event, place, cgroup, value, running: reading.running };

@@ -42,8 +42,7 @@ impl Object {
         let value = match uncounted(self.counter_value.as_bytes()) {
             Some((why, _)) => Err(why),
             // Here every count has six decimals, so only their value tells a clock's unit.
-            None => Ok(Number::plain(self.counter_value.as_bytes())
-                .map(|number| Number { has_decimals: !number.amount.is_whole(), ..number })?),
+            None => Ok(Number::plain(self.counter_value.as_bytes())?.without_zero_decimals()),
         };
         Some(Reading {
             time_ns: self.interval.map(|seconds| (seconds * 1e9).round() as u64),

@@ -25,14 +25,15 @@ use crate::tally::{Rules, Tally};
 pub fn read(mut input: Input<'_>, rules: &Rules, warnings: &mut Warnings) -> Result<Tally> {
     let Reader { mut parser, collectors } = Reader::new(input.name(), rules, Scope::Unknown);
     let mut collectors = Relay::new(collectors, |collectors, batch| collectors.take(batch).map(drop));
-    let mut batch = Batch::with_room();
+    let mut batch = Batch::default();
     while let Some(line) = input.next_line()? {
         parser.line(line, &mut batch, warnings);
         if batch.is_full() {
-            collectors.send(std::mem::replace(&mut batch, Batch::with_room()))?;
+            collectors.send(&mut batch)?;
+            batch.clear();
         }
     }
-    collectors.send(batch)?;
+    collectors.send(&mut batch)?;
     let tally = collectors.finish()?.finish();
     if tally.intervals == 0 {
         bail!("{}: no counter rows of perf stat, which prints them on standard error", input.name());

@@ -19,6 +19,7 @@ pub struct Parser {
     /// Between `Performance counter stats for` and the seconds.
     in_block: bool,
     after_row: bool,
+    clock: text::Clock,
     /// Of the last `-x` row.
     separator: Vec<u8>,
 }
@@ -37,7 +38,7 @@ impl Parser {
     fn row(&mut self, line: Line<'_>, batch: &mut Batch) -> bool {
         // Once a separator is known, it is the likelier layout.
         if self.separator.is_empty()
-            && let Some(reading) = &text::parse(line.text, self.in_block)
+            && let Some(reading) = &text::parse(line.text, self.in_block, &mut self.clock)
         {
             self.accept(line, reading, batch);
             return true;
@@ -51,7 +52,7 @@ impl Parser {
         let object = row.trim_ascii_start().starts_with(b"{").then(|| json::Object::parse(row)).flatten();
         let reading = (object.as_ref().and_then(json::Object::reading))
             .or_else(|| csv::parse_with(row, &self.separator))
-            .or_else(|| text::parse(row, self.in_block))
+            .or_else(|| text::parse(row, self.in_block, &mut self.clock))
             .or_else(|| csv::parse(row, &mut self.separator));
         reading.map(|reading| self.accept(line, &reading, batch)).is_some()
     }

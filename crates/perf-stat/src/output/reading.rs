@@ -40,15 +40,7 @@ impl<Text: Copy> Reading<Text> {
 #[inline(always)]
 pub fn timestamp(text: &[u8]) -> Option<(u64, &[u8])> {
     let (seconds, [b'.', digits @ ..]) = leading_integer(text)? else { return None };
-    let (decimals, rest) = digits.split_first_chunk::<9>()?;
-    // With a fixed length and no early exit, the compiler unrolls this.
-    let (nanoseconds, largest) = decimals.iter().fold((0, 0), |(value, largest), byte| {
-        let digit = byte.wrapping_sub(b'0');
-        (value * 10 + u64::from(digit), digit.max(largest))
-    });
-    if largest > 9 || rest.first().is_some_and(u8::is_ascii_digit) {
-        return None;
-    }
+    let (nanoseconds, rest) = leading_integer(digits).filter(|(_, rest)| digits.len() - rest.len() == 9)?;
     Some((seconds.checked_mul(1_000_000_000)?.checked_add(nanoseconds)?, rest))
 }
 

@@ -15,15 +15,34 @@ const UNITLESS_GAP: usize = 6;
 /// `name-1234`: the kernel keeps 15 bytes of a name.
 const MAX_PLACE_BYTES: usize = 48;
 
+/// The last timestamp with its padding, which all the rows of an interval repeat.
+#[derive(Default)]
+pub struct Clock(Option<([u8; 17], u64)>);
+
+impl Clock {
+    #[inline(always)]
+    fn read<'a>(&mut self, line: &'a [u8]) -> (Option<u64>, &'a [u8]) {
+        // perf pads it to 16 bytes; one more shows that the number has ended.
+        let head = line.first_chunk::<17>();
+        if let (Some(head), Some((last, time))) = (head, &self.0)
+            && head == last
+        {
+            return (Some(*time), &line[16..]);
+        }
+        let Some((time, rest)) = timestamp(skip_blanks(line)) else { return (None, line) };
+        self.0 = head.filter(|_| line.len() - rest.len() == 16).map(|&head| (head, time));
+        (Some(time), rest)
+    }
+}
+
 #[inline(always)]
-pub fn parse(line: &[u8], in_block: bool) -> Option<Reading<&[u8]>> {
-    let (time_ns, rest) = match timestamp(skip_blanks(line)) {
-        Some((time, rest)) => (Some(time), rest),
-        None => (None, line),
-    };
+pub fn parse<'a>(line: &'a [u8], in_block: bool, clock: &mut Clock) -> Option<Reading<&'a [u8]>> {
+    let (time_ns, rest) = clock.read(line);
     let is_expected = in_block || time_ns.is_some();
-    let reading = counter(rest, is_expected).or_else(|| placed(skip_blanks(rest), is_expected))?;
-    Some(Reading { time_ns, ..reading })
+    match counter(rest, is_expected) {
+        Some(reading) => Some(Reading { time_ns, ..reading }),
+        None => Some(Reading { time_ns, ..placed(skip_blanks(rest), is_expected)? }),
+    }
 }
 
 #[inline(always)]

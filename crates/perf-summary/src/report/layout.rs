@@ -39,35 +39,34 @@ pub enum Cuts {
 }
 
 impl Cuts {
-    /// The cell of this index, still padded, and where the next one starts.
-    /// `None` if the line does not fit.
+    /// Hands each cell, still padded, to `each`. `None` if the line does not fit or `each` says so.
     #[inline(always)]
-    fn cell<'a>(&self, line: &'a [u8], index: usize, from: usize) -> Option<(&'a [u8], Option<usize>)> {
+    fn each_cell<'a>(&self, line: &'a [u8], mut each: impl FnMut(&'a [u8]) -> Option<()>) -> Option<()> {
         match self {
-            Self::Offsets(starts) => match starts.get(index) {
-                Some(&next) if next <= line.len() => match line.get(from..next)? {
-                    [cell @ .., b' ', b' '] => Some((cell, Some(next))),
-                    _ => None,
-                },
-                // An editor may have trimmed an empty last cell away.
-                next => Some((line.get(from..)?, next.map(|_| line.len()))),
-            },
-            Self::Separator(separator) => Some(match line[from..].find(separator) {
-                Some(length) => (&line[from..from + length], Some(from + length + separator.len())),
-                None => (&line[from..], None),
-            }),
+            Self::Offsets(starts) => {
+                let (mut rest, mut from) = (line, 0);
+                for &start in starts {
+                    let cell;
+                    (cell, rest) = match rest.split_at_checked(start.wrapping_sub(from)) {
+                        Some(([cell @ .., b' ', b' '], rest)) => (cell, rest),
+                        Some(_) => return None,
+                        // An editor may have trimmed an empty last cell away.
+                        None => (rest, &[][..]),
+                    };
+                    each(cell)?;
+                    from = start;
+                }
+                each(rest)
+            }
+            Self::Separator(separator) => line.split_str(separator).try_for_each(each),
             Self::Blanks => None,
         }
     }
 
     /// All cells, if the line fits and has at most `limit`.
     pub fn cells<'a>(&self, line: &'a [u8], limit: usize) -> Option<Vec<&'a [u8]>> {
-        let (mut cells, mut next) = (Vec::new(), Some(0));
-        while let Some(from) = next {
-            let cell;
-            (cell, next) = self.cell(line, cells.len(), from).filter(|_| cells.len() < limit)?;
-            cells.push(cell);
-        }
+        let mut cells = Vec::new();
+        self.each_cell(line, |cell| (cells.len() < limit).then(|| cells.push(cell)))?;
         Some(cells)
     }
 }
@@ -99,20 +98,21 @@ impl Layout {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn split<'a>(&self, line: &'a [u8]) -> Option<Row<'a>> {
         self.split_at_cuts(line).or_else(|| self.split_at_blanks(line))
     }
 
     #[inline(always)]
     fn split_at_cuts<'a>(&self, line: &'a [u8]) -> Option<Row<'a>> {
-        let (mut row, mut next) = (Row::default(), Some(0));
-        for (index, &role) in self.roles.iter().enumerate() {
-            let cell;
-            (cell, next) = self.cuts.cell(line, index, next?)?;
-            self.fill(&mut row, role, cell)?;
-        }
-        next.is_none().then_some(row)
+        let mut row = Row::default();
+        let mut roles = self.roles.iter();
+        self.cuts.each_cell(
+            line,
+            #[inline(always)]
+            |cell| self.fill(&mut row, *roles.next()?, cell),
+        )?;
+        roles.next().is_none().then_some(row)
     }
 
     /// For old perf, whose rows do not line up with their header, and for rows that something shifted.
@@ -146,7 +146,8 @@ impl Layout {
 
     #[inline(always)]
     fn fill<'a>(&self, row: &mut Row<'a>, role: Role, cell: &'a [u8]) -> Option<()> {
-        let cell = drop_trailing_spaces(skip_spaces(cell));
+        let cell = if let [b' ', ..] = cell { skip_spaces(cell) } else { cell };
+        let cell = if let [.., b' '] = cell { drop_trailing_spaces(cell) } else { cell };
         let number = || if self.group_size == 1 { Some(cell) } else { self.member_of(cell) };
         match role {
             Role::Share => row.weight.share = percentage(number()?)?,
@@ -217,17 +218,16 @@ pub fn markers(line: &[u8]) -> impl Iterator<Item = usize> {
 }
 
 /// The name in a Symbol cell. With `-v`, an address and a letter come before the marker.
-#[inline]
+#[inline(always)]
 pub fn symbol(cell: &[u8]) -> Option<&[u8]> {
-    let verbose = || {
-        let rest = if cell.starts_with(b"0x") {
-            skip_spaces(split_while(cell, |byte| byte != b' ').1)
-        } else {
-            cell
-        };
-        after_marker(rest.get(1..)?.strip_prefix(b" ")?)
-    };
-    after_marker(cell).or_else(verbose)
+    after_marker(cell).or_else(|| verbose_symbol(cell))
+}
+
+#[cold]
+fn verbose_symbol(cell: &[u8]) -> Option<&[u8]> {
+    let rest =
+        if cell.starts_with(b"0x") { skip_spaces(split_while(cell, |byte| byte != b' ').1) } else { cell };
+    after_marker(rest.get(1..)?.strip_prefix(b" ")?)
 }
 
 /// Exactly `count` cells: between wide gaps if that gives as many, else between any blanks.

@@ -108,7 +108,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    #[inline]
+    #[inline(always)]
     fn line(&mut self, line: Line<'_>, warnings: &mut Warnings) -> Result<()> {
         // A copy of the interactive view names its event without a '#'.
         if line.text.starts_with(b"#") || line.text.starts_with(b"Samples:") {

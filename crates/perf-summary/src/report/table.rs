@@ -13,7 +13,7 @@ use super::layout::{Layout, markers, without_fold_sign};
 use crate::tally::{Row, Tally};
 
 /// perf gives all rows of a table the same widths, so its first rows tell the layout of the rest.
-const EXAMINED_ROWS: usize = 2048;
+const EXAMINED_ROWS: usize = 1024;
 const EXAMINED_BYTES: usize = 4 << 20;
 
 /// Whether a line below a header starts the table. Text of other kinds can stand there too.
@@ -81,7 +81,7 @@ impl Table {
     }
 
     /// Takes in a line; false if it turns out to start another event's table.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, line: Line<'_>, fixed: &Fixed, warnings: &mut Warnings) -> Result<bool> {
         if !self.has_header && self.starts_anew(line, fixed, warnings)? {
             return Ok(false);
@@ -101,9 +101,9 @@ impl Table {
 
     /// With `-q`, all that shows a second event is a blank line, after which the percentages
     /// start from the top although they have reached 100.
-    #[inline]
+    #[inline(always)]
     fn starts_anew(&mut self, line: Line<'_>, fixed: &Fixed, warnings: &mut Warnings) -> Result<bool> {
-        if skip_spaces(line.text).is_empty() {
+        if line.text.last().is_none_or(|&last| last == b' ') && skip_spaces(line.text).is_empty() {
             self.after_blank_line = true;
             return Ok(false);
         }
