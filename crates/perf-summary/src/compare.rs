@@ -11,7 +11,7 @@ use crate::recording::Recording;
 /// How many standard deviations a change must span. A profile has hundreds of functions to trip over fewer.
 const DEVIATIONS: f64 = 4.0;
 /// Beyond sampling noise, a function's cost varies between identical runs by about this part of itself...
-const OWN_VARIATION: f64 = 0.10;
+const OWN_VARIATION: f64 = 0.15;
 /// ...and by about this part of the whole run, since waits for memory and locks land on any function.
 const RUN_VARIATION: f64 = 0.004;
 

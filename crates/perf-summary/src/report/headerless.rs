@@ -111,8 +111,9 @@ fn offsets<'a>(rows: &[&'a [u8]]) -> Option<(Cuts, Vec<&'a [u8]>)> {
         text.iter().take_while(|&&at| at <= text_start + MAX_THREAD_BYTES + 3 && Some(at) != marker).count();
     text.drain(..in_reach.saturating_sub(1));
     // Right-aligned text leaves nothing but blanks before its longest entry.
+    // Before a module and a symbol, though, blanks are a thread without a name.
     if text.first().is_some_and(|&at| rows.iter().all(|row| row[text_start..at].trim_ascii().is_empty()))
-        && text.len() > 2
+        && text.len() != 2
     {
         text.remove(0);
     }

@@ -1,0 +1,7 @@
+-E LC_ALL C
+-E API_TOKEN 'do not print'
+-r
+-N C
+-C /opt/cpu2017/benchspec/CPU/503.bwaves_r/run/run_base_test_gcc-m64.0000
+-i bwaves_1.in -o bwaves_1.out -e bwaves_1.err sde64 -omix /dev/stderr -- ../run_base_test_gcc-m64.0000/bwaves_r_base.gcc-m64 bwaves_1 < bwaves_1.in > bwaves_1.out 2>> bwaves_1.err
+-i bwaves_2.in -o bwaves_2.out -e bwaves_2.err sde64 -omix /dev/stderr -- ../run_base_test_gcc-m64.0000/bwaves_r_base.gcc-m64 bwaves_2 < bwaves_2.in > bwaves_2.out 2>> bwaves_2.err

@@ -1,0 +1,6 @@
+-E LC_ALL C
+-E API_TOKEN 'do not print'
+-r
+-N C
+-C /opt/cpu2017/benchspec/CPU/505.mcf_r/run/run_base_test_gcc-m64.0000
+-o inp.out -e inp.err sde64 -omix /dev/stderr -- ../run_base_test_gcc-m64.0000/mcf_r_base.gcc-m64 inp.in > inp.out 2>> inp.err
