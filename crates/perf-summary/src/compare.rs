@@ -131,6 +131,14 @@ impl Comparison {
         };
         let mut changes: Vec<Change> = samples_by_function(&runs).into_iter().map(change).collect();
         changes.sort_by(|a, b| b.difference().abs().total_cmp(&a.difference().abs()));
+        if total.regression && !changes.iter().any(|change| change.significant) {
+            let message = format_args!(
+                "{}: the total rose but no function stands out, as when the machine itself is slower; \
+                 give several reruns as --baseline to measure that",
+                current.name
+            );
+            warnings.add("doubts about the comparison", message);
+        }
         Ok(Self { total, changes })
     }
 }

@@ -16,6 +16,8 @@ use super::canvas::{
 const NAME_WIDTH: i32 = 460;
 const AXIS_HEIGHT: i32 = 46;
 const AXIS_WIDTH: i32 = 72;
+/// Keeps every stack, and the axis around it, finite.
+const LARGEST: f64 = 1e100;
 
 /// A chart of stacked bars. Negative parts stack on the other side of zero.
 #[derive(Clone, Debug)]
@@ -94,11 +96,11 @@ impl Bars {
             let mut values = vec![0.0; legend.len()];
             for (name, value) in bar.parts.iter().filter(|(_, value)| value.abs() > 0.0) {
                 let part = legend.iter().position(|(known, _)| known == name);
-                values[part.unwrap_or(legend.len() - 1)] += value;
+                values[part.unwrap_or(legend.len() - 1)] += value.clamp(-LARGEST, LARGEST);
             }
             let (mut above, mut below) = (0.0, 0.0);
             for (value, &(_, colour)) in values.into_iter().zip(legend) {
-                if value != 0.0 && value.is_finite() {
+                if value != 0.0 {
                     let end = if value > 0.0 { &mut above } else { &mut below };
                     segments.push(Segment { bar: index as f64, span: *end..*end + value, colour });
                     *end += value;

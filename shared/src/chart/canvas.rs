@@ -86,10 +86,9 @@ pub fn fitted(text: &str, width: i32) -> String {
 
 /// A range that holds zero and every value, with a little air.
 pub fn range_from_zero(values: impl Iterator<Item = f64>) -> Range<f64> {
-    // plotters never finishes choosing ticks for an endless or vanishing range.
-    let bounded = values.filter(|value| value.is_finite()).map(|value| value.clamp(-1e100, 1e100));
-    let (low, high) = bounded.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
-    if high - low < 1e-100 { 0.0..1.0 } else { low * 1.04..high * 1.04 }
+    let (low, high) = values.fold((0.0, 0.0), |(low, high), value| (value.min(low), value.max(high)));
+    // plotters cannot choose ticks for a vanishing range.
+    if high - low < 1e-14 { 0.0..1.0 } else { low * 1.04..high * 1.04 }
 }
 
 /// A tick's number: `0.25`, `1500`, `2.5M`.

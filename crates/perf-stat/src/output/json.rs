@@ -35,7 +35,8 @@ impl Object {
         let mut json = members.trim_end_with(|c| c.is_ascii_whitespace() || c == ',' || c == '}').to_vec();
         json.extend(is_whole.then_some(b'}'));
         mend_decimal_commas(&mut json);
-        let mut object: Self = serde_json::from_str(&json.to_str_lossy().replace(ARABIC_DECIMAL_MARK, ".")).ok()?;
+        let mut object: Self =
+            serde_json::from_str(&json.to_str_lossy().replace(ARABIC_DECIMAL_MARK, ".")).ok()?;
         object.place = object.place.or(object.cpu.take().map(|number| format!("CPU{number}")));
         Some(object)
     }

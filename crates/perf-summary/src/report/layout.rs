@@ -220,7 +220,8 @@ pub fn markers(line: &[u8]) -> impl Iterator<Item = usize> {
 /// The name in a Symbol cell. With `-v`, an address and a letter come before the marker.
 #[inline(always)]
 pub fn symbol(cell: &[u8]) -> Option<&[u8]> {
-    after_marker(cell).or_else(|| verbose_symbol(cell))
+    // Old perf pads a raw address on the left.
+    after_marker(cell).or_else(|| verbose_symbol(cell)).map(<[u8]>::trim_ascii_start)
 }
 
 #[cold]

@@ -1,0 +1,98 @@
+//! `speccmds.cmd`.
+
+use std::path::Path;
+
+use cpu2017_collector::speccmds::CommandFile;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use shared::input::Input;
+use shared::warning::Warnings;
+
+use crate::support::{Run, Sandbox, mangled, seeded};
+
+const DIR: &str = "t/benchspec/CPU/505.mcf_r/run/run_base_test_x.0000";
+const EXE: &str = "../run_base_test_x.0000/mcf_r_base.x";
+
+/// With paths relative to the run folder.
+fn run(text: impl AsRef<[u8]>, flags: &str) -> Run {
+    let sandbox = Sandbox::new();
+    let run = sandbox.write(&format!("{DIR}/speccmds.cmd"), text).run(&format!("t --workloads 505 {flags}"));
+    Run { out: run.out.replace(&format!("{}/{DIR}/", sandbox.dir.display()), ""), ..run }
+}
+
+fn commands(text: &str) -> Value {
+    run(text, "--format json").quietly().json()["workloads"][0]["commands"].clone()
+}
+
+#[test]
+fn wrappers_and_redirections_are_taken_off() {
+    let expected = json!([{"exe": "mcf_r_base.x", "args": ["-e", "a b", "-o"], "stdin": "in", "stdout": "out", "stderr": "err"}]);
+    let call = format!("{EXE} -e 'a b' -o");
+    for line in [
+        format!("-i in -o out -e err {call}"),
+        format!("-i in -o out -e err perf stat -e cycles -o counts {call} < in > out 2>> err"),
+        format!("-e err taskset -c 0 qemu-aarch64 -L ../run_base_test_x.0000/root {call} <in >out 2>&1"),
+        format!("-i in -o out -e err echo \"{call} \" > run.sh ; $BIND bash run.sh"),
+        format!("-o out -e err numactl -m 0 bash -c \"cd . && {call} < in\""),
+        format!("-i in -o out -e err sde -omix {EXE}.mix -- {EXE} -e a\\ b -o | tee copy"),
+        format!("{call} 0<in 1>out 2>err"),
+    ] {
+        assert_eq!(commands(&line), expected, "{line}");
+    }
+}
+
+#[test]
+fn a_batch_is_several_commands() {
+    let batch = commands(&format!("-o o -e e {EXE} 1 & {EXE} 2 & wait\n-o o -e e wait\n"));
+    assert_eq!(
+        [&batch[0]["args"], &batch[1]["args"], &batch[2]],
+        [&json!(["1"]), &json!(["2"]), &Value::Null]
+    );
+}
+
+#[test]
+fn odd_names_and_windows_paths() {
+    let csv = |text: &[u8]| run(text, "").quietly().out.lines().nth(1).unwrap().to_owned();
+    assert_eq!(
+        csv(format!("-e b=1+(2)&.err {EXE}\n-e \"my file\" {EXE}").as_bytes()),
+        "505.mcf_r,mcf_r_base.x,\"b=1+(2)&.err,my file\""
+    );
+    let windows =
+        b"-C C:\\spec\\benchspec\\run\r\n-o o -e sub\\e ..\\run_base_test_x.0000\\mcf_r_base.x.exe in\r\n";
+    assert_eq!(csv(windows), "505.mcf_r,mcf_r_base.x.exe,sub/e");
+
+    let sandbox = Sandbox::new();
+    sandbox.write(&format!("{DIR}/speccmds.cmd"), [b"-e caf\xe9 ", EXE.as_bytes()].concat());
+    assert!(sandbox.command("cpu2017-collector t").output().unwrap().stdout.ends_with(b"/caf\xe9\r\n"));
+    sandbox.run("t --format json").warns("not UTF-8");
+}
+
+#[test]
+fn paths_follow_a_tree_that_was_moved() {
+    let old = "/old/benchspec/CPU/505.mcf_r/run/run_base_test_x.0000";
+    let command =
+        &commands(&format!("-C {old}\n-e {old}/err {old}/mcf_r_base.x --data={old}/in /etc/other"))[0];
+    assert_eq!((&command["args"], &command["stderr"]), (&json!(["--data=in", "/etc/other"]), &json!("err")));
+}
+
+#[test]
+fn copies_are_mentioned_and_the_environment_is_not() {
+    let text = format!(
+        "-E TOKEN secret\n-E FUNC '() {{\n-e secret {EXE} secret\n}}'\n-E NOTE it's\n-C /a\n-C /b\n-e err {EXE}\n-e err secret\n"
+    );
+    let run =
+        run(text, "--format json").warns("2 copies").warns("speccmds.cmd:9: the command runs no program");
+    assert!(!format!("{run:?}").contains("secret"));
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn no_bytes_cause_a_panic(text in mangled(crate::VITAL_INPUTS[0])) {
+        let dir = Path::new("/benchspec/run_base_test_gcc-m64.0000");
+        if let Ok(file) = CommandFile::read(Input::new("f", &text[..]), dir, &mut Warnings::default()) {
+            prop_assert!(file.commands.iter().all(|command| command.exe.starts_with(dir)));
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Finding runs.
+
+use serde_json::json;
+
+use crate::support::{Sandbox, column};
+
+/// Adds a run folder below `t/benchspec`, and returns its path in the sandbox.
+pub fn add_run(sandbox: &Sandbox, workload: &str, folder: &str) -> String {
+    let home = if workload.starts_with('4') { "CPU2006" } else { "CPU" };
+    let (dir, name) =
+        (format!("t/benchspec/{home}/{workload}/run/{folder}"), folder.rsplit('/').next().unwrap());
+    sandbox.write(&format!("{dir}/speccmds.cmd"), format!("-o a.out -e a.err ../{name}/prog in\n"));
+    dir
+}
+
+/// The run folders that are found, below `benchspec`.
+fn found(sandbox: &Sandbox, flags: &str) -> Vec<String> {
+    let dirs = column(&sandbox.json(&format!("t {flags}"))["workloads"], "dir");
+    dirs.as_array()
+        .unwrap()
+        .iter()
+        .map(|dir| dir.as_str().unwrap().split_once("/run/").unwrap().1.to_owned())
+        .collect()
+}
+
+#[test]
+fn the_originals_command_line_gives_its_bytes() {
+    let sandbox = Sandbox::new();
+    let expected = sandbox.read("expected.csv").replace("@ROOT@", sandbox.dir.to_str().unwrap());
+    for args in [
+        "cpu2017 --size test --label gcc-m64 --classes -o out",
+        "./cpu2017/result/.. --s test --l=gcc-m64 --c --n 0000 --o out",
+    ] {
+        let run = sandbox.run(args).warns("for 40 workloads");
+        assert_eq!((sandbox.read("out"), run.err.matches("no run with").count()), (expected.clone(), 1));
+    }
+}
+
+#[test]
+fn ref_finds_every_suites_reference_runs() {
+    let sandbox = Sandbox::new();
+    for (workload, size) in [
+        ("602.gcc_s", "refspeed"),
+        ("505.mcf_r", "refrate"),
+        ("777.zstd_r", "refrate"),
+        ("760.rocksdb_r", "refrate"),
+        ("429.mcf", "ref"),
+    ] {
+        add_run(&sandbox, workload, &format!("run_base_{size}_x.0000"));
+    }
+    add_run(&sandbox, "505.mcf_r.bak", "run_base_refrate_x.0000");
+    add_run(&sandbox, "999.specrand_ir", "run_base_refrate_x.0000");
+    for flags in ["", "--size ref --label x"] {
+        let workloads = &sandbox.json(&format!("t {flags}"))["workloads"];
+        assert_eq!(
+            column(workloads, "name"),
+            json!(["505.mcf_r", "602.gcc_s", "777.zstd_r", "760.rocksdb_r", "429.mcf"])
+        );
+        assert_eq!(column(workloads, "class"), json!(["int_rate", "int_speed", "int_rate", null, "int"]));
+    }
+    assert_eq!(found(&sandbox, "--size refspeed"), ["run_base_refspeed_x.0000"]);
+    sandbox.run("t --workloads gcc_r").exits(2, "502.gcc_r, 721.gcc_r");
+}
+
+#[test]
+fn workloads_have_short_names_and_keep_their_order() {
+    let sandbox = Sandbox::new();
+    let names =
+        |flags: &str| column(&sandbox.json(&format!("cpu2017 --size test {flags}"))["workloads"], "name");
+    assert_eq!(
+        names("--workloads mcf_s,503,505.mcf_r,505"),
+        json!(["605.mcf_s", "503.bwaves_r", "505.mcf_r"])
+    );
+    assert_eq!(names("--f speed"), json!(["605.mcf_s"]));
+    sandbox.run("cpu2017 --workloads mcf_r,bogus --filter rate").exits(2, "unknown workload 'bogus'");
+}
+
+#[test]
+fn what_is_left_out_must_be_the_only_fit() {
+    let sandbox = Sandbox::new();
+    for folder in ["run_base_test_a[1].x_y.0000", "run_base_train_b.0000", "run_peak_test_c.0003"] {
+        add_run(&sandbox, "505.mcf_r", folder);
+    }
+    sandbox.run("t").exits(1, "choose one with --label: a[1].x_y, b");
+    assert_eq!(found(&sandbox, "--size test"), ["run_base_test_a[1].x_y.0000"]);
+    assert_eq!(found(&sandbox, "--tune peak --num 3"), ["run_peak_test_c.0003"]);
+    sandbox.run("t --label 'a*'").exits(1, "--label c --size test --tune peak --num 3 (1 workload)");
+    assert_eq!(column(&sandbox.json("t --list")["runs"], "label"), json!(["a[1].x_y", "b", "c"]));
+}
+
+#[test]
+fn latest_goes_by_time_and_not_by_number() {
+    let sandbox = Sandbox::new();
+    for (number, started) in [(0, 200), (1, 300), (2, 100)] {
+        let dir = add_run(&sandbox, "505.mcf_r", &format!("run_base_test_x.000{number}"));
+        sandbox.write(&format!("{dir}/speccmds.out"), format!("runs started at\t{started}, 5, Thu\n"));
+    }
+    assert_eq!(found(&sandbox, "--num latest"), ["run_base_test_x.0001"]);
+}
+
+#[test]
+fn experiments_are_not_mixed() {
+    let sandbox = Sandbox::new();
+    add_run(&sandbox, "505.mcf_r", "one/run_base_test_x.0000");
+    assert_eq!(found(&sandbox, "--size test --label x"), ["one/run_base_test_x.0000"]);
+    add_run(&sandbox, "557.xz_r", "two/run_base_test_x.0000");
+    sandbox.run("t").exits(1, "--expid: one, two");
+    assert_eq!(found(&sandbox, "--expid two"), ["two/run_base_test_x.0000"]);
+}
+
+#[test]
+fn one_bad_workload_does_not_stop_the_others() {
+    let sandbox = Sandbox::new();
+    let bad = add_run(&sandbox, "502.gcc_r", "run_base_test_x,y.0000");
+    add_run(&sandbox, "505.mcf_r", "run_base_test_x,y.0000");
+    let run = sandbox.write(&format!("{bad}/speccmds.cmd"), "-N C\n").run("t");
+    assert_eq!(run.warns("502.gcc_r is left out").warns("a comma in a path").out.lines().count(), 2);
+}

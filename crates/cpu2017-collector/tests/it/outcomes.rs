@@ -1,0 +1,130 @@
+//! Status and instruction counts.
+
+use cpu2017_collector::result_log::{self, Experiment, Size, Tune};
+use cpu2017_collector::sde;
+use cpu2017_collector::specinvoke::Outcome;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use shared::input::Input;
+
+use crate::TEXT_INPUTS;
+use crate::finding::add_run;
+use crate::support::{Sandbox, column, mangled, seeded};
+
+#[test]
+fn each_workload_has_its_status_and_count() {
+    let sandbox = Sandbox::new();
+    let workloads = &sandbox.json("cpu2017 --size test --status --instructions")["workloads"];
+    assert_eq!(
+        column(workloads, "name"),
+        json!(["505.mcf_r", "548.exchange2_r", "503.bwaves_r", "605.mcf_s"])
+    );
+    assert_eq!(column(workloads, "status"), json!(["ok", "build-error", "invalid", "run-error"]));
+    assert_eq!(column(workloads, "instructions"), json!([26_000_000_000u64, null, 12_000_000_000u64, null]));
+    assert!(!sandbox.run("cpu2017 --size test").warns("exited with status 139").out.contains("548"));
+}
+
+#[test]
+fn the_newest_log_about_this_very_run_decides() {
+    let log = |label: &str, size: &str, line: &str| {
+        format!("Tune = base,peak\nLabel = {label}\nSize = {size}\n{line}\n")
+    };
+    let success = log("x", "test", " Success 505.mcf_r base test ratio=1");
+    let wrong = " Error 505.mcf_r base test ratio=0, errorcode=VE";
+    let failed_build = log("x", "test", "*** Error building 505.mcf_r base");
+    let cases = [
+        (vec![], "not-run"),
+        (vec![log("x", "test", wrong), success.clone()], "ok"),
+        (vec![success.clone(), success.clone() + wrong], "invalid"),
+        (
+            vec![
+                success.clone(),
+                log("x-m64", "test", wrong),
+                log("x", "train", "*** Error building 505.mcf_r base"),
+            ],
+            "ok",
+        ),
+        (
+            vec![
+                success.clone(),
+                log("x", "test", &wrong.replace("base", "peak")),
+                log("x", "test", &wrong.replace("505", "605")),
+            ],
+            "ok",
+        ),
+        (
+            vec![
+                success.clone(),
+                log("x", "test", &format!("Setting up 505.mcf_r test base x: run_base_test_x.0001\n{wrong}")),
+            ],
+            "ok",
+        ),
+        (vec![success.clone(), failed_build.clone()], "build-error"),
+        (vec![failed_build, log("x", "test", "Build successes for intrate: 505.mcf_r(base)")], "not-run"),
+        (vec![log("x", "test", "Setup errors: 502.gcc_r(base), 505.mcf_r(base)")], "setup-error"),
+        (vec![success + "%% Fake commands from benchmark_run"], "not-run"),
+    ];
+    for (logs, expected) in cases {
+        let sandbox = Sandbox::new();
+        add_run(&sandbox, "505.mcf_r", "run_base_test_x.0000");
+        for (number, text) in (999..).zip(&logs) {
+            sandbox.write(&format!("t/result/CPU2017.{number}.log"), text);
+        }
+        assert_eq!(
+            sandbox.json("t --status --workloads 505")["workloads"][0]["status"],
+            expected,
+            "{logs:?}"
+        );
+    }
+}
+
+#[test]
+fn a_child_that_failed_or_never_finished_is_a_warning() {
+    let sandbox = Sandbox::new();
+    let dir = add_run(&sandbox, "505.mcf_r", "run_base_test_x.0000");
+    for (end, warning) in
+        [("child finished: 0, pid=1, rc=139\nspecinvoke exit: rc=0\n", "signal 11"), ("", "has not finished")]
+    {
+        sandbox.write(
+            &format!("{dir}/speccmds.out"),
+            format!("child started: 0, 1, 2, pid=1, 'prog rc=0'\n{end}"),
+        );
+        assert!(sandbox.run("t --status").warns(warning).out.ends_with(",run-error\r\n"));
+    }
+}
+
+#[test]
+fn a_count_needs_exactly_one_whole_report_a_command() {
+    let sandbox = Sandbox::new();
+    let (file, job) = (TEXT_INPUTS[2], format!("{} --format json", crate::JOB));
+    let report = sandbox.read(file);
+    let cases = [
+        (report.replace("# END_GLOBAL_DYNAMIC_STATS\n", ""), "unfinished"),
+        (report.clone() + "# Mix output version 10\n", "unfinished"),
+        (report.repeat(2), "2 SDE reports for 1 command"),
+        ("just the program's own\n".to_owned(), "no SDE instruction mix"),
+    ];
+    for (text, warning) in cases {
+        assert_eq!(
+            sandbox.write(file, text).run(&job).warns(warning).json()["workloads"][0]["instructions"],
+            Value::Null
+        );
+    }
+    sandbox.edit(TEXT_INPUTS[0], "/dev/stderr", "mix.txt").write(&file.replace("inp.err", "mix.txt"), report);
+    assert_eq!(sandbox.run(&job).quietly().json()["workloads"][0]["instructions"], 26_000_000_000u64);
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn no_bytes_cause_a_panic(out in mangled(TEXT_INPUTS[1]), mix in mangled(TEXT_INPUTS[2]), log in mangled(TEXT_INPUTS[3])) {
+        let experiment = Experiment { tune: Tune::Base, size: Size::Test, label: "gcc-m64".into(), expid: None };
+        let errors = [
+            Outcome::read(Input::new("f", &out[..])).err(),
+            sde::instructions(Input::new("f", &mix[..]), 1).err(),
+            result_log::read(Input::new("f", &log[..]), &experiment).err(),
+        ];
+        prop_assert!(errors.iter().flatten().all(|error| error.to_string().starts_with("f:")));
+    }
+}

@@ -1,0 +1,11 @@
+#[path = "../../../../shared/tests/support/contract.rs"]
+mod contract;
+#[path = "../../../../shared/tests/support/mod.rs"]
+mod support;
+
+mod joining;
+mod salvage;
+
+const JOB: &str = "log.txt mpstat --mpstat-file 'threads={threads}-value_size={value_size}.json'";
+const TEXT_INPUTS: &[&str] = &["log.txt", "mpstat/threads=1-value_size=100.json"];
+const VITAL_INPUTS: &[&str] = &["log.txt"];

@@ -1,0 +1,12 @@
+#[path = "../../../../shared/tests/support/contract.rs"]
+mod contract;
+#[path = "../../../../shared/tests/support/mod.rs"]
+mod support;
+
+mod database;
+mod numbers;
+mod views;
+
+const JOB: &str = "-d l3-2mb";
+const TEXT_INPUTS: &[&str] = &["l3-2mb/sim.cfg"];
+const VITAL_INPUTS: &[&str] = &["l3-2mb/sim.cfg", "l3-2mb/sim.stats.sqlite3"];

@@ -1,0 +1,12 @@
+#[path = "../../../../shared/tests/support/contract.rs"]
+mod contract;
+#[path = "../../../../shared/tests/support/mod.rs"]
+mod support;
+
+mod fields;
+mod live;
+mod saved;
+
+const JOB: &str = "--input before.txt";
+const TEXT_INPUTS: &[&str] = &["before.txt"];
+const VITAL_INPUTS: &[&str] = &["before.txt"];

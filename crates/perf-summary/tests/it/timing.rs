@@ -1,0 +1,104 @@
+//! The timing file.
+
+use perf_summary::timing::TimingLog;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use shared::input::Input;
+use shared::warning::Warnings;
+
+use crate::support::{Run, Sandbox, mangled, seeded};
+
+fn with_timing(text: &str, flags: &str) -> Run {
+    Sandbox::new().write("t", text).run(&format!("layouts/plain.txt --timing t {flags}"))
+}
+
+fn facts(run: Run) -> Value {
+    let timing = &run.json()["timings"][0];
+    ["wall_s", "user_s", "system_s", "max_rss_kb", "exit_status", "signal"]
+        .map(|key| timing[key].clone())
+        .into_iter()
+        .collect()
+}
+
+const DEFAULT: &str = "1.50user 0.50system 1:02:03elapsed 0%CPU (0avgtext+0avgdata 448maxresident)k\n";
+
+#[test]
+fn every_form_of_time_is_read() {
+    let verbose = "\tUser time (seconds): 1.50\n\tSystem time (seconds): 0.50\n\
+                   \tElapsed (wall clock) time (h:mm:ss or m:ss): 1:04.31\n\tMaximum resident set size (kbytes): 448\n\tExit status: 0\n";
+    let forms = [
+        (format!("... finished 100 ops\rno newline{DEFAULT}"), json!([3723.0, 1.5, 0.5, 448, 0, null])),
+        (verbose.to_owned(), json!([64.31, 1.5, 0.5, 448, 0, null])),
+        ("real 0.22\nuser 1.50\nsys 0.50\n".to_owned(), json!([0.22, 1.5, 0.5, null, null, null])),
+        (
+            "real\t2m0,172s\nuser\t0m1,500s\nsys\t0m0,500s\n".to_owned(),
+            json!([120.172, 1.5, 0.5, null, null, null]),
+        ),
+    ];
+    for (text, expected) in forms {
+        assert_eq!(facts(with_timing(&text, "--format json").quietly()), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_failed_command_is_a_warning() {
+    let after = |line: &str| with_timing(&format!("ops\r{line}\n{DEFAULT}"), "--format json");
+    assert_eq!(
+        facts(
+            after("Command exited with non-zero status 3")
+                .warns("t:2: the timed command exited with status 3")
+        )[4],
+        3
+    );
+    assert_eq!(
+        facts(after("Command terminated by signal 15").warns("signal 15")),
+        json!([3723.0, 1.5, 0.5, 448, null, 15])
+    );
+}
+
+#[test]
+fn no_cpu_time_has_no_shares() {
+    let run =
+        with_timing("0.00user 0.00system 0:00.00elapsed ?%CPU (0avgtext+0avgdata 448maxresident)k\n", "");
+    assert!(
+        run.warns("no measurable CPU time")
+            .out
+            .ends_with("CPU utilization: ?%\nUser:       0.00 (   n/a)\nSystem:     0.00 (   n/a)\n\n")
+    );
+}
+
+#[test]
+fn db_bench_results_but_not_their_averages() {
+    let text = "fillseq      :       1.765 micros/op;   62.7 MB/s\n\
+                readrandom   :       7.839 micros/op 127550 ops/sec 1.176 seconds 150000 operations;   14.1 MB/s (1 of 1 found)\n\
+                Microseconds per read:\nPercentiles: P50: 2.35 P99.9: 39.98\nPercentiles: P50: 9.99\n\
+                readrandom [AVG 2 runs] : 127550 (± 3) ops/sec; 7.839 micros/op\n";
+    let percentile =
+        |percentile, latency| json!({"operation": "read", "percentile": percentile, "latency_us": latency});
+    let expected = json!([
+        {"name": "fillseq", "micros_per_op": 1.765, "ops_per_sec": null, "operations": null, "duration_s": null, "mb_per_sec": 62.7, "percentiles": []},
+        {"name": "readrandom", "micros_per_op": 7.839, "ops_per_sec": 127550.0, "operations": 150000, "duration_s": 1.176, "mb_per_sec": 14.1,
+         "percentiles": [percentile(50.0, 2.35), percentile(99.9, 39.98)]},
+    ]);
+    assert_eq!(with_timing(text, "--format json").quietly().json()["benchmarks"], expected);
+}
+
+#[test]
+fn a_missing_file_matters_as_much_as_it_was_asked_for() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("rm pipeline_db_bench.txt").succeeds();
+    sandbox.run("pipeline.perf.txt").quietly();
+    sandbox.run(". pipeline").warns("pipeline_db_bench.txt");
+    sandbox.run(". pipeline --timing gone").exits(1, "gone");
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn no_bytes_cause_a_panic(text in mangled("base_db_bench.txt")) {
+        if let Ok(log) = TimingLog::read(Input::new("f", &text[..]), &mut Warnings::default()) {
+            prop_assert!(log.timings.iter().filter_map(|timing| timing.wall_s).all(f64::is_finite));
+        }
+    }
+}

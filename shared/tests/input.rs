@@ -1,0 +1,81 @@
+//! Lines, compression, and passing batches between threads.
+
+use std::io::Read;
+
+use anyhow::{Result, ensure};
+use shared::input::{Input, MAX_LINE_BYTES};
+use shared::relay::Relay;
+
+fn lines(mut input: Input<'_>) -> Result<Vec<String>> {
+    let mut lines = Vec::new();
+    while let Some(line) = input.next_line()? {
+        lines.push(format!("{}={}", line.at.line, String::from_utf8_lossy(line.text)));
+    }
+    Ok(lines)
+}
+
+#[test]
+fn line_endings_are_found_wherever_a_read_stops() {
+    let text = b"one\r\ntwo\rthree\n\r\nfive";
+    for at in 0..text.len() {
+        let input = Input::new("f", text[..at].chain(&text[at..]));
+        assert_eq!(lines(input).unwrap(), ["1=one", "2=two", "3=three", "4=", "5=five"]);
+    }
+}
+
+#[test]
+fn the_line_limit_is_exact() {
+    let read = |length| {
+        lines(Input::new("f", b"a\n".chain(std::io::repeat(b'x').take(length as u64)).chain(&b"\n"[..])))
+    };
+    assert_eq!(read(MAX_LINE_BYTES).unwrap().len(), 2);
+    assert!(read(MAX_LINE_BYTES + 1).unwrap_err().to_string().starts_with("f:2: "));
+}
+
+#[cfg(feature = "xz")]
+#[test]
+fn xz_may_be_joined_but_not_cut_or_greedy() {
+    use xz2::read::XzEncoder;
+    use xz2::stream::{LzmaOptions, Stream};
+    let bytes = |mut encoder: XzEncoder<&[u8]>| {
+        let mut packed = Vec::new();
+        encoder.read_to_end(&mut packed).unwrap();
+        packed
+    };
+    let read = |packed: &[u8]| {
+        let file = tempfile::Builder::new().suffix(".xz").tempfile().unwrap();
+        std::fs::write(&file, packed).unwrap();
+        lines(Input::open(file.path())?).map(|lines| lines.len())
+    };
+    // Large enough to be read ahead on a thread.
+    let text: String =
+        (0..40_000u64).map(|n| format!("{}\n", n.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect();
+    let packed = bytes(XzEncoder::new(text.as_bytes(), 0));
+    assert_eq!(read(&packed.repeat(2)).unwrap(), 80_000);
+    for kept in [20, packed.len() - 1] {
+        assert!(format!("{:#}", read(&packed[..kept]).unwrap_err()).contains("cut short"));
+    }
+
+    let legacy = Stream::new_lzma_encoder(&LzmaOptions::new_preset(0).unwrap()).unwrap();
+    let mut packed = bytes(XzEncoder::new_stream(b"a\n", legacy));
+    assert_eq!(read(&packed).unwrap(), 1);
+    packed[1..5].copy_from_slice(&(1u32 << 30).to_le_bytes());
+    assert!(format!("{:#}", read(&packed).unwrap_err()).contains("limit of 96 MiB"));
+}
+
+#[test]
+fn a_relay_keeps_the_order_and_reports_errors() {
+    let run = |batches: u32| {
+        let mut relay = Relay::new(Vec::new(), |seen: &mut Vec<u32>, batch: &u32| {
+            ensure!(*batch != 50, "fifty");
+            seen.push(*batch);
+            Ok(())
+        });
+        (0..batches).try_for_each(|mut batch| relay.send(&mut batch))?;
+        relay.finish()
+    };
+    assert_eq!(run(50).unwrap(), (0..50).collect::<Vec<_>>());
+    for batches in [51, 500] {
+        assert_eq!(run(batches).unwrap_err().to_string(), "fifty");
+    }
+}
