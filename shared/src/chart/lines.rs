@@ -45,7 +45,13 @@ impl Lines {
         let mut legend: Vec<_> = series.iter().map(|series| series.name.as_str()).zip(COLOURS).collect();
         legend.extend((series.len() > COLOURS.len()).then_some(("all others", GREY)));
         legend.retain(|(name, _)| !name.is_empty());
-        let times = range_from_zero(series.iter().flat_map(|series| &series.points).map(|point| point.0));
+        let all_times = || series.iter().flat_map(|series| &series.points).map(|point| point.0);
+        let times = range_from_zero(all_times());
+        // Runs are counted, and there is no run 1.5.
+        let are_whole = all_times().all(|time| time.fract() == 0.0);
+        let time_tick = |time: &f64| {
+            if are_whole && (time - time.round()).abs() > 1e-6 { String::new() } else { tick(time) }
+        };
         let panels_height = PANEL_HEIGHT * self.panels.len() as i32;
 
         Page { title: &self.title, plot_size: (WIDTH, panels_height + LINE_HEIGHT), legend }.write(
@@ -73,7 +79,7 @@ impl Lines {
                         )?;
                     let mut mesh = chart.configure_mesh();
                     mesh.max_light_lines(0).bold_line_style(GRID).label_style(font());
-                    mesh.y_labels(5).x_label_formatter(&tick).y_label_formatter(&tick).draw()?;
+                    mesh.y_labels(5).x_label_formatter(&time_tick).y_label_formatter(&tick).draw()?;
 
                     // Grey lines go first, so that the named ones lie on top.
                     for (index, series) in panel.series.iter().enumerate().rev() {

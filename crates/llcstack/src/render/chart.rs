@@ -25,7 +25,7 @@ pub fn bars(results: Results<'_>) -> Bars {
         let decimals =
             if starts.last().is_some_and(|&last| last >= 10.0 * starts.len() as f64) { 0 } else { 1 };
         let labels = starts.iter().map(|start| format!("{start:.decimals$}")).collect();
-        (Direction::Columns { axis: "Start of window (simulated µs)".to_owned() }, labels)
+        (Direction::Columns { axis: "Windows, labelled by their start (simulated µs)".to_owned() }, labels)
     } else {
         (
             Direction::Columns { axis: "Window".to_owned() },
