@@ -201,8 +201,22 @@ fn is_unit(field: &[u8]) -> bool {
             && !crate::event::is_fixed(field))
 }
 
-/// The running share, if a runtime and one come next.
+/// The running share, if a runtime and one come next. A spreadsheet drops its trailing zeros.
 fn tail(mut fields: Fields<'_, '_>) -> Option<u16> {
     fields.next_if(is_digits)?;
-    fields.decimal().and_then(|(whole, fraction)| running_share(whole, fraction))
+    match fields.decimal()? {
+        (whole, []) if whole == b"100" => running_share(whole, b"00"),
+        (whole, &[tenths]) => running_share(whole, &[tenths, b'0']),
+        (whole, fraction) => running_share(whole, fraction),
+    }
+}
+
+/// Whether a line that is no row has the fields of one, with an event of ours and its runtime.
+pub fn is_damaged(line: &[u8], separator: &[u8]) -> bool {
+    [separator, b",", b";", b"\t"].into_iter().filter(|separator| !separator.is_empty()).any(|separator| {
+        let fields: Vec<&[u8]> =
+            line.split_str(separator).take(MAX_PIECES).map(|field| field.trim_with(|c| c == '"')).collect();
+        let has_runtime = |pair: &[&[u8]]| is_digits(pair[1]) && crate::event::is_fixed(pair[0]);
+        fields.len() >= 5 && fields.windows(2).skip(2).any(has_runtime)
+    })
 }

@@ -100,7 +100,10 @@ impl Parser {
             );
             warnings.add("rows mixed with other output", message);
             self.accept(line, &reading, batch);
-        } else if json::is_damaged(text) || text::is_damaged(text, self.in_block) {
+        } else if json::is_damaged(text)
+            || csv::is_damaged(text, &self.separator)
+            || text::is_damaged(text, self.in_block)
+        {
             let row = excerpt(text.trim_ascii());
             warnings
                 .add("unreadable rows", format_args!("{}: cannot read the row '{row}'; skipped", line.at));

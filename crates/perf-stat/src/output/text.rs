@@ -162,12 +162,10 @@ pub fn padded_timestamp(line: &[u8]) -> Option<usize> {
     line.find_iter(" ").find(|&space| timestamp(&line[space + 1..]).is_some())
 }
 
-/// Whether a line that is no row stands where one is expected, and has a count and an event of ours.
+/// Whether a line that is no row stands where one is expected, and names an event of ours.
 pub fn is_damaged(line: &[u8], in_block: bool) -> bool {
     let rest = timestamp(skip_blanks(line)).map(|(_, rest)| rest).or(in_block.then_some(line));
-    let fields = rest.map(|rest| split_while(rest, |byte| byte != b'#').0.trim_ascii());
-    fields.is_some_and(|fields| {
-        let mut words = fields.fields_with(|c| c.is_ascii_whitespace() || c == ',' || c == ';');
-        words.any(|word| word[0].is_ascii_digit()) && words.take(3).any(event::is_fixed)
-    })
+    let columns = rest.map(|rest| split_while(rest, |byte| byte != b'#').0);
+    columns
+        .is_some_and(|columns| columns.fields_with(char::is_whitespace).take(5).skip(1).any(event::is_fixed))
 }

@@ -87,6 +87,14 @@ fn the_workloads_output_is_no_row() {
 }
 
 #[test]
+fn a_damaged_row_is_not_lost_in_silence() {
+    let rows = "CPU0,5,,cycles,9,100,,\nCPU1,1.5E+12,,cycles,9,99.5,,\n";
+    assert_eq!(run(rows, "").warns("f:2: cannot read the row").json()["rows"][0]["counts"]["cycles"], 5);
+    run(&format!("{HEADING}{}{}", row("5", "cs"), row("1x5", "cycles")), "")
+        .warns("f:5: cannot read the row");
+}
+
+#[test]
 fn places_and_cgroups_are_summed_or_split() {
     let text = "S0-D0-C0,2,1,,cs,a,9,100.00\nS0-D0-C0,2,2,,cs,b,9,100.00\nS0-D0-C1,2,4,,cs,a,9,100.00\n";
     let by = |flags: &str| {
