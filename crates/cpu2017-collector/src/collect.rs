@@ -1,6 +1,7 @@
 //! Gathering a row for each workload.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -13,7 +14,7 @@ use crate::catalog::Workload;
 use crate::cli::Options;
 use crate::result_log::{self, Mention};
 use crate::sde;
-use crate::select::{self, Experiment};
+use crate::select::{self, Experiment, Number};
 use crate::speccmds::{Command, CommandFile};
 use crate::specinvoke::Outcome;
 use crate::status::Status;
@@ -50,17 +51,18 @@ impl Row {
 
 pub struct Collection {
     pub rows: Vec<Row>,
-    logs: Vec<PathBuf>,
+    expid: Option<OsString>,
 }
 
 impl Collection {
     /// The files that the rows come from or point to.
-    pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+    pub fn inputs(&self, tree: &Tree) -> impl Iterator<Item = PathBuf> {
         let dirs = self.rows.iter().filter_map(|row| row.dir.as_ref());
         let control_files = dirs.flat_map(|dir| [dir.join(COMMAND_FILE), dir.join(OUTCOME_FILE)]);
-        let commands = self.rows.iter().flat_map(|row| &row.commands);
-        let results = commands.flat_map(|command| command.stderr.iter().chain(&command.mix_file));
-        control_files.chain(results.chain(&self.logs).cloned())
+        let named = self.rows.iter().flat_map(|row| &row.commands).flat_map(Command::paths).cloned();
+        // Listed only if someone looks this far.
+        let logs = std::iter::once_with(|| tree.result_logs(self.expid.as_deref()).unwrap_or_default());
+        control_files.chain(named).chain(logs.flatten())
     }
 }
 
@@ -76,12 +78,14 @@ pub fn all(
 
     let (mut rows, mut without_run) = (Vec::new(), Vec::new());
     for (workload, run) in workloads.iter().zip(&runs) {
-        let outcome = run.as_ref().and_then(|run| read_outcome(workload, run, warnings));
+        let commands = run.as_ref().map(|run| read_commands(workload, run, warnings));
+        let expected = commands.as_ref().and_then(|commands| commands.as_ref().ok()).map_or(0, Vec::len);
+        let outcome = run.as_ref().and_then(|run| read_outcome(workload, run, expected, warnings));
         let said = mentions.iter().filter_map(|log| log.get(workload.name.as_bytes()));
         let status = options
             .status
             .then(|| Status::new(said, run.as_ref().map(|run| run.name.number), outcome.as_ref()));
-        let commands = match run.as_ref().map(|run| read_commands(workload, run, warnings)) {
+        let commands = match commands {
             Some(Ok(commands)) => commands,
             Some(Err(error)) => {
                 warnings.add("workloads left out", format_args!("{error:#}; {} is left out", workload.name));
@@ -105,13 +109,17 @@ pub fn all(
     }
     if !without_run.is_empty() {
         let count = counted(without_run.len(), "workload");
-        warnings
-            .add("missing runs", format_args!("no run with {experiment} for {count}: {}", list(without_run)));
+        let number = match options.query.number.unwrap_or_default() {
+            Number::Exactly(number) => format!(", number {number:04}"),
+            Number::Latest => String::new(),
+        };
+        let message = format_args!("no run with {experiment}{number} for {count}: {}", list(without_run));
+        warnings.add("missing runs", message);
     }
     if options.instructions {
         count_instructions(&mut rows, warnings);
     }
-    Ok(Collection { rows, logs })
+    Ok(Collection { rows, expid: experiment.expid })
 }
 
 fn read_commands(workload: &Workload, run: &RunFolder, warnings: &mut Warnings) -> Result<Vec<Command>> {
@@ -137,9 +145,16 @@ fn read_commands(workload: &Workload, run: &RunFolder, warnings: &mut Warnings) 
     Ok(commands)
 }
 
-fn read_outcome(workload: &Workload, run: &RunFolder, warnings: &mut Warnings) -> Option<Outcome> {
+fn read_outcome(
+    workload: &Workload,
+    run: &RunFolder,
+    commands: usize,
+    warnings: &mut Warnings,
+) -> Option<Outcome> {
     let path = run.path.join(OUTCOME_FILE);
-    match Input::open_if_exists(&path).and_then(|input| input.map(Outcome::read).transpose()) {
+    match Input::open_if_exists(&path)
+        .and_then(|input| input.map(|input| Outcome::read(input, commands)).transpose())
+    {
         Ok(outcome) => {
             if let Some(failure) = outcome.as_ref().and_then(Outcome::failure) {
                 let message = format_args!(

@@ -31,7 +31,7 @@ pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
         render::runs(options, &runs, warnings)?;
     } else {
         let collection = progress::during("reading", || collect::all(&tree, &workloads, options, warnings))?;
-        options.output.refuse_inputs(collection.inputs())?;
+        options.output.refuse_inputs(collection.inputs(&tree))?;
         render::rows(options, &collection.rows, warnings)?;
     }
     Ok(Outcome::Done)

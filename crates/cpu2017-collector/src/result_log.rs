@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::os::unix::ffi::OsStrExt;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use shared::input::Input;
 
@@ -62,7 +62,10 @@ pub fn read(mut input: Input<'_>, experiment: &Experiment) -> Result<HashMap<Vec
             return Ok(HashMap::new());
         }
     }
-    Ok(if has_label { reader.mentions } else { HashMap::new() })
+    if !has_label && !reader.mentions.is_empty() {
+        bail!("{}: no Label line says which run this is about", input.name());
+    }
+    Ok(reader.mentions)
 }
 
 struct Reader<'a> {

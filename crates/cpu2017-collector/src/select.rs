@@ -23,6 +23,12 @@ pub enum Number {
     Latest,
 }
 
+impl Default for Number {
+    fn default() -> Self {
+        Self::Exactly(0)
+    }
+}
+
 impl FromStr for Number {
     type Err = &'static str;
 
@@ -77,7 +83,7 @@ pub fn find(
     query: &Query,
     warnings: &mut Warnings,
 ) -> Result<(Experiment, Vec<Option<RunFolder>>)> {
-    let (tune, number) = (query.tune.unwrap_or_default(), query.number.unwrap_or(Number::Exactly(0)));
+    let (tune, number) = (query.tune.unwrap_or_default(), query.number.unwrap_or_default());
     let mut query = Query { tune: Some(tune), number: Some(number), ..query.clone() };
 
     // A tree holds thousands of run folders; a full name needs no search among them.
@@ -93,12 +99,18 @@ pub fn find(
         }
     }
 
-    let mut runs = search(tree, workloads, warnings);
-    runs.iter_mut().for_each(|runs| runs.retain(|run| query.admits(run)));
-    if runs.iter().flatten().any(|run| run.expid.is_none()) {
-        runs.iter_mut().for_each(|runs| runs.retain(|run| run.expid.is_none()));
-    }
-    let found = || runs.iter().flatten();
+    let mut admitted = |workloads| {
+        let mut runs = search(tree, workloads, warnings);
+        runs.iter_mut().for_each(|runs| runs.retain(|run| query.admits(run)));
+        if runs.iter().flatten().any(|run| run.expid.is_none()) {
+            runs.iter_mut().for_each(|runs| runs.retain(|run| run.expid.is_none()));
+        }
+        runs
+    };
+    let runs = admitted(workloads);
+    // Workloads that all failed to build have no run, but the others show which experiment is meant.
+    let others = if runs.iter().all(Vec::is_empty) { admitted(&tree.workloads) } else { Vec::new() };
+    let found = || runs.iter().chain(&others).flatten();
     let expids = found().filter_map(|run| run.expid.clone());
     query.expid = query.expid.or(only("--expid", expids, |expid| expid.display().to_string())?);
     let labels = found().map(|run| run.name.label.clone());
@@ -131,7 +143,7 @@ fn only<T: Ord>(
 
 /// When a run started, which survives copying the tree; or, if it never did, when it was set up.
 fn started(run: &RunFolder) -> Option<Duration> {
-    let ran = || Outcome::read(Input::open(&run.path.join(OUTCOME_FILE)).ok()?).ok()?.started;
+    let ran = || Outcome::read(Input::open(&run.path.join(OUTCOME_FILE)).ok()?, 0).ok()?.started;
     let set_up =
         || run.path.join(COMMAND_FILE).metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok();
     ran().or_else(set_up)

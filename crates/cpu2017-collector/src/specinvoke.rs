@@ -13,17 +13,22 @@ pub struct Outcome {
     pub started: Option<Duration>,
     children_started: usize,
     pub children_finished: usize,
+    /// Commands that had not finished where the account breaks off.
+    still_due: usize,
     /// The first wait status that is not zero. specinvoke's own `rc=0` says nothing about its children.
     failed_status: Option<u64>,
 }
 
 impl Outcome {
-    pub fn read(mut input: Input<'_>) -> Result<Self> {
-        let mut outcome = Self::default();
+    /// `commands` is how many there were to run.
+    pub fn read(mut input: Input<'_>, commands: usize) -> Result<Self> {
+        let mut outcome = Self { still_due: commands, ..Self::default() };
         while let Some(line) = input.next_line()? {
             let text = line.text.trim_ascii();
             if let Some(rest) = text.strip_prefix(b"runs started at") {
                 outcome.started = outcome.started.or(time(rest));
+            } else if text.starts_with(b"runs finished at") || text.starts_with(b"specinvoke exit") {
+                outcome.still_due = 0;
             } else if let Some(rest) = text.strip_prefix(b"child started:") {
                 outcome.children_started += 1;
                 outcome.started = outcome.started.or_else(|| time(rest.split_once_str(",")?.1));
@@ -36,6 +41,7 @@ impl Outcome {
                     continue;
                 };
                 outcome.children_finished += 1;
+                outcome.still_due = outcome.still_due.saturating_sub(1);
                 outcome.failed_status = outcome.failed_status.or((status != 0).then_some(status));
             }
         }
@@ -47,7 +53,9 @@ impl Outcome {
         match self.failed_status {
             Some(status) if status & 0x7f != 0 => Some(format!("a command died of signal {}", status & 0x7f)),
             Some(status) => Some(format!("a command exited with status {}", status >> 8)),
-            None if self.children_started > self.children_finished => {
+            None if self.children_started > self.children_finished
+                || (self.children_started > 0 && self.still_due > 0) =>
+            {
                 Some("a command has not finished".to_owned())
             }
             None => None,

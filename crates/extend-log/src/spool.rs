@@ -1,26 +1,36 @@
 //! Keeps the log's records on disk until their load is known, so that `--join` needs little
 //! memory and works on standard input.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
 use anyhow::{Context, Result};
-use shared::logfile::{Record, RecordText};
+use shared::logfile::{Record, RecordText, pairs};
 use shared::scan;
 
 const WHAT: &str = "the temporary copy of the log (TMPDIR says where it goes)";
 
 pub struct Spool {
     file: BufWriter<File>,
+    /// The log's own attributes that are named like those to be added.
+    pub cpu_attributes: BTreeSet<Vec<u8>>,
 }
 
 impl Spool {
     pub fn new() -> Result<Self> {
-        Ok(Self { file: BufWriter::new(tempfile::tempfile().context(WHAT)?) })
+        Ok(Self {
+            file: BufWriter::new(tempfile::tempfile().context(WHAT)?),
+            cpu_attributes: BTreeSet::new(),
+        })
     }
 
     /// Stores a record's line behind its configuration's index, where a log may hold any text.
     pub fn push(&mut self, line: &[u8], configuration: Option<usize>) -> Result<()> {
+        if let Some(record) = RecordText::find(line)?.filter(|_| configuration.is_some()) {
+            let keys = pairs(record.attributes).flatten().map(|(key, _)| key);
+            self.cpu_attributes.extend(keys.filter(|key| key.starts_with(b"cpu_")).map(<[u8]>::to_vec));
+        }
         let index = configuration.map(|index| index.to_string()).unwrap_or_default();
         let parts: [&[u8]; 4] = [index.as_bytes(), b" ", line, b"\n"];
         parts.iter().try_for_each(|part| self.file.write_all(part)).context(WHAT)

@@ -123,7 +123,11 @@ fn database_windows(
     let (uncore, selection) = database.select_uncore(llc)?;
     let spans = if options.series {
         let within = options.bounds.as_ref().map(|bounds| bounds.first(&snapshots)).transpose()?;
-        span::series(&snapshots, within)?
+        let spans = span::series(&snapshots, within)?;
+        if let Some(doubt) = span::series_doubt(&snapshots, spans[0].0, within.is_some()) {
+            warnings.add("series that do not match the region of interest", format_args!("{file}: {doubt}"));
+        }
+        spans
     } else {
         passes(&snapshots, options, file, warnings)?
     };

@@ -125,3 +125,21 @@ pub fn series<'a>(snapshots: &'a [Snapshot], within: Option<Span<'a>>) -> Result
     }
     Ok(points.windows(2).map(|pair| (pair[0], pair[1])).collect())
 }
+
+/// How a series that starts at `first` fails to cover the region of interest and nothing else.
+pub fn series_doubt(snapshots: &[Snapshot], first: &Snapshot, has_bounds: bool) -> Option<&'static str> {
+    let mut entries = snapshots.iter().filter(|snapshot| snapshot.name == "roi-begin");
+    let begin = entries.next()?;
+    if entries.next().is_some() {
+        Some(if has_bounds {
+            "the region of interest was entered several times; the series covers the first pass between its bounds"
+        } else {
+            "the region of interest was entered several times; windows that span a gap include what ran there"
+        })
+    } else {
+        let starts_late = !has_bounds && begin.id < first.id && first.name != "periodic-0";
+        starts_late.then_some(
+            "the series starts after roi-begin; --partial roi-begin:roi-end adds the stretch before",
+        )
+    }
+}

@@ -55,7 +55,8 @@ pub struct Cli {
     interval: Option<u32>,
 
     /// Take N intervals, and print each as it ends
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), conflicts_with_all = ["input", "baseline"])]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(conflicts_with_all = ["input", "baseline"])]
     count: Option<u32>,
 
     /// Fields to show; repeatable or comma-separated [default: the original's five in raw and data, else all]

@@ -88,6 +88,9 @@ impl Doubts {
                 Caveat::SeparateRuns => {
                     "made from counts of separate runs, which must have done the same work"
                 }
+                Caveat::DifferentParts => {
+                    "its events were not all counted in the same places; see --by place,pmu,cgroup"
+                }
                 Caveat::DifferentLevels => "made from counts whose modifiers differ, such as :u and none",
             };
             warn("doubtful values", format!("{}: {cause}", list(fields)));
@@ -109,12 +112,13 @@ impl Doubts {
             );
         }
         if tally.guessed_scope {
-            let message = "the output does not say whether a process or the system was counted, so core types were combined by a guess; see --by pmu";
+            let message = "the output does not say whether a process or the system was counted, \
+                           so core types were combined by a guess; see --by pmu";
             warn("guesses", message.to_owned());
         }
         if tally.has_odd_summary {
-            let message =
-                "the rows after the intervals are left out as their summary, but differ from their sum";
+            let message = "the rows after the intervals are left out as their summary, but differ from their sum; \
+                           if they are another run, record both with perf stat --append -o FILE";
             warn("doubtful summaries", message.to_owned());
         }
         if let Some(inner) = tally.cgroups.nested().filter(|_| !tally.split.cgroup) {

@@ -13,9 +13,9 @@ use crate::field::{self, COUNTS, CPU_CLOCK, Count, TASK_CLOCK};
 const MAX_SPELLINGS: usize = 65_536;
 const MODIFIERS: &str = "ukhIGHpPSDWebRX";
 
-/// Which of user, kernel and hypervisor mode were counted, a bit for each.
+/// Which of user, kernel and hypervisor mode were counted: three bits for the host, and three for guests.
 pub type Levels = u8;
-const ALL_LEVELS: Levels = 0b111;
+const ALL_LEVELS: Levels = 0b111_111;
 
 /// `--event FIELD=EVENT`.
 #[derive(Clone, Debug)]
@@ -163,7 +163,12 @@ struct Folded {
 impl Folded {
     fn levels(&self) -> Levels {
         let bits = "ukh".chars().enumerate().filter(|(_, level)| self.modifiers.contains(*level));
-        Some(bits.map(|(bit, _)| 1 << bit).sum()).filter(|&levels| levels != 0).unwrap_or(ALL_LEVELS)
+        let modes = Some(bits.map(|(bit, _)| 1 << bit).sum()).filter(|&modes| modes != 0).unwrap_or(0b111);
+        match (self.modifiers.contains('H'), self.modifiers.contains('G')) {
+            (true, false) => modes,
+            (false, true) => modes << 3,
+            _ => modes | modes << 3,
+        }
     }
 
     /// Whether `other` is this event, as perf may print it: with a PMU, or with `:u` added.

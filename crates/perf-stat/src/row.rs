@@ -6,8 +6,9 @@ use bstr::ByteSlice;
 use shared::table::Cell;
 
 use crate::field::Ratio;
+use crate::group::{Group, Key, Pair, Sum};
 use crate::interval::Uncounted;
-use crate::tally::{Group, Key, Pair, Sum, Tally};
+use crate::tally::Tally;
 
 pub struct Row<'a> {
     /// From 1, if the rows are split by interval.
@@ -52,6 +53,8 @@ pub enum Caveat {
     /// The ratio leaves out the intervals that lack one of its events.
     SomeIntervals,
     SeparateRuns,
+    /// One event was counted on CPUs, threads or cgroups on which another was not.
+    DifferentParts,
     DifferentLevels,
 }
 
@@ -142,6 +145,7 @@ fn sides(ratio: &Ratio, group: &Group, together: Pair) -> Result<(Pair, Option<C
     if pair.below.is_zero() {
         return Err((Gap::Zero, ratio.below));
     }
+    let caveat = caveat.or(differ(|sum| sum.parts as usize).then_some(Caveat::DifferentParts));
     // Few workloads meet a hypervisor level, so user and kernel together are as good as all.
     Ok((pair, caveat.or(differ(|sum| usize::from(sum.levels & 0b11)).then_some(Caveat::DifferentLevels))))
 }

@@ -50,7 +50,8 @@ pub struct Cli {
     top: Option<usize>,
 
     /// Merge threads by dropping what REGEX matches, or keeping its first group; alone, drops a trailing number
-    #[arg(long, value_name = "REGEX", num_args = 0..=1, require_equals = true, default_missing_value = TRAILING_NUMBER)]
+    #[arg(long, value_name = "REGEX", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = TRAILING_NUMBER)]
     group_threads: Option<Regex>,
 
     /// One row a module for raw addresses

@@ -7,6 +7,7 @@ use shared::warning::Warnings;
 
 use crate::profile::{Name, UNRESOLVED, is_address};
 use crate::recording::Recording;
+use crate::tally::WHOLE_SHARE;
 
 /// How many standard deviations a change must span. A profile has hundreds of functions to trip over fewer.
 const DEVIATIONS: f64 = 4.0;
@@ -192,7 +193,11 @@ fn samples_by_function(runs: &[&Recording]) -> IndexMap<(Name, Name), Vec<u64>> 
 
 fn check_comparable(runs: &[&Recording], warnings: &mut Warnings) -> Result<()> {
     let event = |run: &Recording| run.profile.event.as_ref().map(|name| without_precision(name).to_owned());
-    let period = |run: &Recording| Some(run.profile.event_count? as f64 / run.profile.total.samples as f64);
+    let period = |run: &Recording| {
+        // The header also counts the periods of rows that a filter dropped.
+        let is_nearly_whole = run.profile.total.share >= WHOLE_SHARE / 10 * 9;
+        is_nearly_whole.then_some(run.profile.event_count? as f64 / run.profile.total.samples as f64)
+    };
     let benchmarks = |run: &Recording| {
         run.timing.benchmarks.iter().map(|benchmark| benchmark.name.clone()).collect::<Vec<_>>()
     };
@@ -209,15 +214,17 @@ fn check_comparable(runs: &[&Recording], warnings: &mut Warnings) -> Result<()> 
         if let Some((ours, theirs)) = event(current).zip(event(run)).filter(|(ours, theirs)| ours != theirs) {
             bail!("{both} count different events, {ours} and {theirs}; choose one with --event");
         }
+        let rates_differ = period(current)
+            .zip(period(run))
+            .is_some_and(|(ours, theirs)| !(0.8..1.25).contains(&(ours / theirs)));
+        // The period of a clock is set by the user; that of a hardware event also follows the load.
+        if rates_differ && event(run).is_some_and(|name| name.contains("-clock")) {
+            bail!("{both} were sampled at different rates, so their costs do not compare; use the same -F");
+        }
         let mut warn =
             |message| warnings.add("doubts about the comparison", format_args!("{both} {message}"));
-        if period(current)
-            .zip(period(run))
-            .is_some_and(|(ours, theirs)| !(0.8..1.25).contains(&(ours / theirs)))
-        {
-            warn(
-                "were sampled at different rates, so their samples do not cost the same; record both with the same -F",
-            );
+        if rates_differ {
+            warn("have samples of different periods; check that both were recorded with the same -F");
         }
         if current.timing.operations().is_some() != run.timing.operations().is_some() {
             warn("do not both have a count of operations, so cost is plain samples");

@@ -113,7 +113,8 @@ fn read_timing(path: &Path, kind: TimingFile, warnings: &mut Warnings) -> Result
 
 /// Warns of what the report lacks: rows that a filter dropped, and columns.
 fn check_complete(name: &str, totals: &Totals, recorded: Option<u64>, warnings: &mut Warnings) {
-    const ADVICE: &str = "a filter such as sed '/#/d' drops names that hold '#'. Percentages are of the rest";
+    const ADVICE: &str =
+        "rows were filtered out, as by sed '/#/d' or --percent-limit. Percentages are of the rest";
     let (columns, samples) = (totals.columns, totals.total.samples);
     let mut warn = |message: std::fmt::Arguments<'_>| {
         warnings.add("incomplete reports", format_args!("{name}: {message}"))

@@ -6,7 +6,7 @@ use shared::input::Input;
 use shared::warning::Warnings;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
-    let request = Request { event: (text.len() % 4 == 0).then_some("page-faults"), keep_rows: true };
+    let request = Request { event: text.len().is_multiple_of(4).then_some("page-faults"), keep_rows: true };
     let Ok(report) = report::read(Input::new("f", text), request, &mut Warnings::default()) else { return };
     let profile =
         Profile::new(report, Weighting::Overhead, &Grouping { threads: None, merge_unresolved: true });

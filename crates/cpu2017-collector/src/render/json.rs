@@ -46,9 +46,7 @@ pub fn write(out: &mut dyn Write, rows: &[Row], warnings: &Warnings) -> Result<(
 /// JSON cannot hold bytes that are not UTF-8, and a path with a replacement character opens nothing.
 pub fn warn_of_lost_bytes(rows: &[Row], warnings: &mut Warnings) {
     let loses_bytes = |command: &Command| {
-        let mut paths =
-            [&command.stdin, &command.stdout, &command.stderr].into_iter().flatten().chain([&command.exe]);
-        paths.any(|path| path.to_str().is_none()) || command.args.iter().any(|arg| !arg.is_utf8())
+        command.paths().any(|path| path.to_str().is_none()) || command.args.iter().any(|arg| !arg.is_utf8())
     };
     for row in rows.iter().filter(|row| row.commands.iter().any(loses_bytes)) {
         let name = &row.workload.name;

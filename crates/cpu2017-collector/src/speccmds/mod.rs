@@ -34,6 +34,12 @@ pub struct Command {
     pub mix_file: Option<PathBuf>,
 }
 
+impl Command {
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.stdin, &self.stdout, &self.stderr, &self.mix_file].into_iter().flatten().chain([&self.exe])
+    }
+}
+
 #[derive(Debug)]
 pub struct CommandFile {
     /// Never empty.
@@ -45,7 +51,7 @@ impl CommandFile {
     /// Reads the command file of the run folder `dir`.
     pub fn read(mut input: Input<'_>, dir: &Path, warnings: &mut Warnings) -> Result<Self> {
         let mut mover = Mover { dir, recorded_dir: None };
-        let (mut commands, mut copies, mut inside_value) = (Vec::new(), 0, false);
+        let (mut commands, mut copies, mut inside_value, mut in_later_copy) = (Vec::new(), 1, false, false);
         while let Some(line) = input.next_line()? {
             let text = line.text.trim_ascii();
             let has_open_quote = || text.iter().filter(|&&byte| byte == b'\'').count() % 2 == 1;
@@ -54,12 +60,16 @@ impl CommandFile {
                 (b"-r" | b"-N" | b"-b" | b"-S" | b"-u", _) => inside_value = false,
                 (b"-C", recorded) => {
                     inside_value = false;
-                    copies += 1;
-                    mover.recorded_dir.get_or_insert_with(|| recorded.replace("\\", "/"));
+                    let recorded = recorded.replace("\\", "/");
+                    let is_first = *mover.recorded_dir.get_or_insert_with(|| recorded.clone()) == recorded;
+                    // If each copy has commands of its own, those of the first have been read.
+                    in_later_copy = !is_first && !commands.is_empty();
+                    copies += usize::from(!is_first);
                 }
                 // A quoted value, such as an exported shell function, can span lines.
                 _ if inside_value => inside_value = !has_open_quote(),
                 ([] | [b'#', ..], _) => {}
+                _ if in_later_copy => {}
                 _ if text.len() > MAX_COMMAND_BYTES => {
                     bail!("{}: a command is longer than the limit of 1 MiB", line.at);
                 }

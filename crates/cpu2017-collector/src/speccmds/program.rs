@@ -24,7 +24,9 @@ pub struct Invocation {
 enum Likeness {
     InRunFolder,
     HasTune,
+    /// As a copy of the program elsewhere has.
     HasTuneAndLabel,
+    HasAll,
 }
 
 struct Finder<'a> {
@@ -61,6 +63,10 @@ impl Finder<'_> {
         let is_script = |word: &&Vec<u8>| word.contains(&b' ') && depth < MAX_QUOTING_DEPTH;
         let scripts = words[..best.map_or(words.len(), |(_, at)| at)].iter().filter(is_script);
         let mut found: Vec<Invocation> = scripts.flat_map(|script| self.in_text(script, depth + 1)).collect();
+        // A shell hands its input on. Its output may be `> run.sh`, which is not the program's.
+        for invocation in found.iter_mut().filter(|invocation| invocation.streams[0].is_none()) {
+            invocation.streams[0].clone_from(&streams[0]);
+        }
         if let Some((likeness, at)) = best.filter(|_| found.is_empty()) {
             let args = words.split_off(at + 1);
             let exe = file_name(&words[at]).1.to_vec();
@@ -83,6 +89,7 @@ impl Finder<'_> {
         };
         match [b"_base.", b"_peak."].iter().find_map(|tune| name.split_once_str(tune)) {
             _ if !is_one_path => None,
+            Some((_, label)) if is_our_label(label) && parent.starts_with(b"run_") => Some(Likeness::HasAll),
             Some((_, label)) if is_our_label(label) => Some(Likeness::HasTuneAndLabel),
             _ if name.contains(&b' ') || name.is_empty() => None,
             Some(_) if parent.starts_with(b"run_") => Some(Likeness::HasTune),
@@ -99,10 +106,10 @@ fn file_name(path: &[u8]) -> (Option<&[u8]>, &[u8]) {
     }
 }
 
-/// SDE's `-omix FILE`, or its default name with a bare `-mix`.
+/// SDE's `-omix FILE`, `-mix -o FILE`, or its default name with a bare `-mix`.
 fn mix_file(wrapper: &[Vec<u8>]) -> Option<&[u8]> {
-    match wrapper.windows(2).find(|pair| pair[0] == b"-omix") {
-        Some(pair) => Some(pair[1].as_slice()).filter(|file| !file.starts_with(b"/dev/")),
-        None => wrapper.iter().any(|word| word == b"-mix").then_some(b"sde-mix-out.txt"),
-    }
+    let value = |flag: &[u8]| wrapper.windows(2).find(|pair| pair[0] == flag).map(|pair| pair[1].as_slice());
+    let plain =
+        || wrapper.iter().any(|word| word == b"-mix").then(|| value(b"-o").unwrap_or(b"sde-mix-out.txt"));
+    value(b"-omix").or_else(plain).filter(|file| !file.starts_with(b"/dev/"))
 }

@@ -35,6 +35,8 @@ fn wrappers_and_redirections_are_taken_off() {
         format!("-i in -o out -e err echo \"{call} \" > run.sh ; $BIND bash run.sh"),
         format!("-o out -e err numactl -m 0 bash -c \"cd . && {call} < in\""),
         format!("-i in -o out -e err sde -omix {EXE}.mix -- {EXE} -e a\\ b -o | tee copy"),
+        format!("-o out -e err bash -c \"{call}\" <in"),
+        format!("-i in -o out -e err perf record -o /profiles/mcf_r_base.x -- {call}"),
         format!("{call} 0<in 1>out 2>err"),
     ] {
         assert_eq!(commands(&line), expected, "{line}");
@@ -73,6 +75,12 @@ fn paths_follow_a_tree_that_was_moved() {
     let command =
         &commands(&format!("-C {old}\n-e {old}/err {old}/mcf_r_base.x --data={old}/in /etc/other"))[0];
     assert_eq!((&command["args"], &command["stderr"]), (&json!(["--data=in", "/etc/other"]), &json!("err")));
+}
+
+#[test]
+fn only_the_first_copys_commands_are_listed() {
+    let run = run(format!("-C /a\n-e err {EXE}\n-C /b\n-e err {EXE}\n"), "");
+    assert!(run.warns("2 copies").out.ends_with("mcf_r_base.x,err\r\n"));
 }
 
 #[test]

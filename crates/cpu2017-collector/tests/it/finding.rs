@@ -109,6 +109,18 @@ fn experiments_are_not_mixed() {
 }
 
 #[test]
+fn nothing_of_the_run_is_overwritten() {
+    let sandbox = Sandbox::new();
+    let program = crate::VITAL_INPUTS[0].replace("speccmds.cmd", "mcf_r_base.gcc-m64");
+    for file in [&*program, "cpu2017/result/CPU2017.001.log"] {
+        sandbox
+            .write(file, "x")
+            .run(&format!("cpu2017 --size test -o {file}"))
+            .exits(1, "overwrite an input");
+    }
+}
+
+#[test]
 fn one_bad_workload_does_not_stop_the_others() {
     let sandbox = Sandbox::new();
     let bad = add_run(&sandbox, "502.gcc_r", "run_base_test_x,y.0000");

@@ -94,6 +94,21 @@ fn a_child_that_failed_or_never_finished_is_a_warning() {
 }
 
 #[test]
+fn a_run_that_broke_off_between_commands_is_not_ok() {
+    let sandbox = Sandbox::new();
+    let file = TEXT_INPUTS[1].replace("505.mcf_r", "503.bwaves_r");
+    sandbox.write(&file, sandbox.read(&file).split_inclusive('\n').take(4).collect::<String>());
+    let run = sandbox.run("cpu2017 --size test --workloads 503 --status");
+    assert!(run.warns("has not finished").out.ends_with(",run-error\r\n"));
+}
+
+#[test]
+fn a_workload_that_never_built_can_be_asked_for_alone() {
+    let run = Sandbox::new().run("cpu2017 --size test --workloads 548 --status");
+    assert!(run.quietly().out.ends_with("548.exchange2_r,,,build-error\r\n"));
+}
+
+#[test]
 fn a_count_needs_exactly_one_whole_report_a_command() {
     let sandbox = Sandbox::new();
     let (file, job) = (TEXT_INPUTS[2], format!("{} --format json", crate::JOB));
@@ -121,7 +136,7 @@ proptest! {
     fn no_bytes_cause_a_panic(out in mangled(TEXT_INPUTS[1]), mix in mangled(TEXT_INPUTS[2]), log in mangled(TEXT_INPUTS[3])) {
         let experiment = Experiment { tune: Tune::Base, size: Size::Test, label: "gcc-m64".into(), expid: None };
         let errors = [
-            Outcome::read(Input::new("f", &out[..])).err(),
+            Outcome::read(Input::new("f", &out[..]), 1).err(),
             sde::instructions(Input::new("f", &mix[..]), 1).err(),
             result_log::read(Input::new("f", &log[..]), &experiment).err(),
         ];

@@ -18,6 +18,7 @@ pub enum Stop {
     Cut,
     Damaged,
     TooManyColumns,
+    AnotherRecording,
 }
 
 pub type Step<T = ()> = Result<T, Stop>;

@@ -17,6 +17,7 @@ pub use self::sample::Sample;
 
 /// What closes the list of samples and everything around it.
 const CLOSING: &[u8] = b"]}]}}";
+const ANOTHER_RECORDING: &str = "a second recording starts here";
 
 #[derive(Deserialize)]
 struct Document {
@@ -88,6 +89,7 @@ impl<'a> Reader<'a> {
                 Ok(sample) => return Ok(Some(sample)),
                 Err(Stop::Cut) if self.input.read_more()? => {}
                 Err(Stop::Cut) => bail!("{}: the file ends inside a sample", self.input.location()),
+                Err(Stop::AnotherRecording) => bail!("{}: {ANOTHER_RECORDING}", self.input.location()),
                 Err(Stop::Damaged) => bail!("{}: the JSON is damaged here", self.input.location()),
                 Err(Stop::TooManyColumns) => {
                     bail!("{}: more than the limit of {MAX_METRICS} columns", self.input.location())
@@ -112,7 +114,7 @@ impl<'a> Reader<'a> {
     fn check_single_recording(&mut self) -> Result<()> {
         while let Some(line) = self.input.next_line()? {
             if line.text.contains_str("\"sysstat\"") {
-                bail!("{}: a second recording starts here", line.at);
+                bail!("{}: {ANOTHER_RECORDING}", line.at);
             }
         }
         Ok(())

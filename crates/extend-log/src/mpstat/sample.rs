@@ -28,6 +28,7 @@ impl Sample {
     pub(super) fn parse(cursor: &mut Cursor<'_>) -> Step<Self> {
         let mut sample = Self::default();
         cursor.object(|cursor, key| match key {
+            b"sysstat" => Err(Stop::AnotherRecording),
             b"timestamp" => timestamp(cursor).map(|time| sample.timestamp = time),
             b"cpu-load" | b"cpu-load-all" => cursor.list(|cursor| sample.add_row(cursor)),
             _ => cursor.skip_value(),

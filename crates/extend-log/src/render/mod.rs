@@ -20,8 +20,11 @@ pub fn write(
     options: &Options,
     experiments: &[Experiment],
     mut spool: Option<Spool>,
-    warnings: &Warnings,
+    warnings: &mut Warnings,
 ) -> Result<()> {
+    if let Some(spool) = &spool {
+        records::warn_of_clashes(experiments, spool, warnings);
+    }
     let name = &options.record_name;
     let plain = Style::Plain { width: options.output.terminal_width() };
     options.output.write(warnings, |out| {

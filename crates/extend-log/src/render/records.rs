@@ -1,8 +1,12 @@
 //! The records that the log, CSV and JSON formats list.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use serde::Serialize;
 use shared::logfile::{Fields, Record, Value};
+use shared::text::excerpt;
+use shared::warning::Warnings;
 
 use crate::Experiment;
 use crate::load::Means;
@@ -36,7 +40,8 @@ impl Records<'_> {
             let added: Vec<Fields> = self.experiments.iter().map(mean_load).collect();
             return spool.replay(|mut record, configuration| {
                 if let Some(index) = configuration {
-                    record.attributes.extend(added[index].clone());
+                    let own = std::mem::replace(&mut record.attributes, added[index].clone());
+                    record.attributes.extend(own);
                 }
                 each(Row { record: &record, origin: None })
             });
@@ -51,6 +56,18 @@ impl Records<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// A record keeps its own `cpu_usr`, and so does not get the measured one.
+pub fn warn_of_clashes(experiments: &[Experiment], spool: &Spool, warnings: &mut Warnings) {
+    let added: BTreeSet<Vec<u8>> =
+        experiments.iter().flat_map(|experiment| mean_load(experiment).into_keys()).collect();
+    for name in added.intersection(&spool.cpu_attributes) {
+        let name = excerpt(name);
+        let message =
+            format_args!("records have their own {name}; they keep it and do not get the measured one");
+        warnings.add("attributes that clash", message);
     }
 }
 

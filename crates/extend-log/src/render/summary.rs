@@ -14,17 +14,10 @@ use crate::template::Template;
 
 /// With the spool of `--join`, the means of the log's own attributes come first.
 pub fn table(experiments: &[Experiment], template: &Template, spool: Option<&mut Spool>) -> Result<Table> {
-    let mut logged = vec![Means::default(); experiments.len()];
-    if let Some(spool) = spool {
-        spool.replay(|record, configuration| {
-            for (name, value) in record.attributes {
-                if let (Some(index), Value::Float(value)) = (configuration, value) {
-                    logged[index].add(name.to_str_lossy().into_owned(), value);
-                }
-            }
-            Ok(())
-        })?;
-    }
+    let logged = match spool {
+        Some(spool) => logged_means(spool, experiments.len())?,
+        None => vec![Means::default(); experiments.len()],
+    };
     let loads: Vec<Means> = experiments.iter().map(|e| Means::of_attributes(&e.measurement.loads)).collect();
     let (logged_names, load_names) = (names(&logged), names(&loads));
 
@@ -41,6 +34,27 @@ pub fn table(experiments: &[Experiment], template: &Template, spool: Option<&mut
         table.rows.push(row);
     }
     Ok(table)
+}
+
+/// Records of different names measure different things, so their attributes stay apart.
+fn logged_means(spool: &mut Spool, configurations: usize) -> Result<Vec<Means>> {
+    let mut record_names = BTreeSet::new();
+    spool.replay(|record, configuration| {
+        record_names.extend(configuration.map(|_| record.name));
+        Ok(())
+    })?;
+    let mut means = vec![Means::default(); configurations];
+    spool.replay(|record, configuration| {
+        let prefix =
+            if record_names.len() > 1 { format!("{}: ", record.name.as_bstr()) } else { String::new() };
+        for (name, value) in record.attributes {
+            if let (Some(index), Value::Float(value)) = (configuration, value) {
+                means[index].add(format!("{prefix}{}", name.as_bstr()), value);
+            }
+        }
+        Ok(())
+    })?;
+    Ok(means)
 }
 
 fn names(means: &[Means]) -> BTreeSet<&str> {

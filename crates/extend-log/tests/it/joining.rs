@@ -82,6 +82,19 @@ fn join_adds_the_mean_load_and_keeps_every_record() {
 }
 
 #[test]
+fn join_mixes_and_replaces_none_of_the_logs_values() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("m/1.json", loads(50.0, 50.0))
+        .write("log", "[::] read | n=1 | ops=100 cpu_usr=7\n[::] write | n=1 | ops=10\n");
+    let records =
+        &sandbox.run(&format!("{BY_N} --join --format json")).warns("their own cpu_usr").json()["records"];
+    assert_eq!(column(&column(records, "attribute"), "cpu_usr"), json!([7.0, 0.5]));
+    let table = sandbox.run(&format!("{BY_N} --join --format table")).out;
+    assert!(table.contains("read: ops  write: ops") && table.contains("100.00       10.00"), "{table}");
+}
+
+#[test]
 fn options_choose_names_samples_and_thresholds() {
     let sandbox = Sandbox::new();
     sandbox.write("m/1.json", loads(50.0, 100.0)).write("log", "[::] warm-up | n=9 |\n[::] a | n=1 |\n");

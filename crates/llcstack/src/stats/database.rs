@@ -104,7 +104,8 @@ impl Database {
         let ids = || selection.metrics.keys().copied();
         let bounds = [ids().min(), ids().max(), selection.clock];
         let query = "SELECT prefixid, nameid, core, value FROM \"values\" \
-                     WHERE prefixid IN (SELECT value FROM json_each(?1)) AND (+nameid BETWEEN ?2 AND ?3 OR +nameid = ?4)";
+                     WHERE prefixid IN (SELECT value FROM json_each(?1)) \
+                     AND (+nameid BETWEEN ?2 AND ?3 OR +nameid = ?4)";
         self.each_row(query, (wanted, bounds[0], bounds[1], bounds[2]), |row| {
             let (name, core) = (integer(row, 1)?, integer(row, 2)?);
             // Sniper's counters are unsigned; SQLite stores their bits as signed.

@@ -98,6 +98,17 @@ fn a_series_goes_by_written_order_and_has_its_tail() {
 }
 
 #[test]
+fn a_series_that_misses_or_leaves_the_region_says_so() {
+    let sandbox = Sandbox::new();
+    let series = |names: &[&str]| {
+        write_run(&sandbox, "r", &names.iter().map(|&name| (name, &[][..])).collect::<Vec<_>>());
+        sandbox.run("r --series")
+    };
+    series(&["roi-begin", "periodicins-100", "roi-end"]).warns("starts after roi-begin");
+    series(&["periodic-0", "roi-begin", "roi-end", "roi-begin", "periodic-5", "roi-end"]).warns("span a gap");
+}
+
+#[test]
 fn a_baseline_gives_each_change_largest_first() {
     let sandbox = roi(&[core(1, 50, 10, 40)]);
     write_run(&sandbox, "old", &[("roi-begin", &[]), ("roi-end", &[core(2, 30, 30, 0)])]);

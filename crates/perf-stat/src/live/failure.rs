@@ -12,8 +12,8 @@ const PARANOID: &str = "/proc/sys/kernel/perf_event_paranoid";
 
 pub fn cannot_start(error: io::Error) -> Error {
     anyhow!(
-        "cannot start perf: {error}; install it (Debian: linux-perf, Ubuntu: linux-tools-generic, Fedora: perf), \
-         or read saved output with --input"
+        "cannot start perf: {error}; install it (Debian: linux-perf, Ubuntu: linux-tools-generic, \
+         Fedora: perf), or read saved output with --input"
     )
 }
 
@@ -40,8 +40,9 @@ impl Complaints {
                 .map(|level| format!(" is {}", level.trim()))
                 .unwrap_or_default();
             return anyhow!(
-                "perf was refused permission to count (kernel.perf_event_paranoid{level}); run as root or with CAP_PERFMON, \
-                 or use 'sysctl kernel.perf_event_paranoid=0' for the whole system, or 2 for your own processes"
+                "perf was refused permission to count (kernel.perf_event_paranoid{level}); run as root or \
+                 with CAP_PERFMON, or use 'sysctl kernel.perf_event_paranoid=0' for the whole system, \
+                 or 2 for your own processes"
             );
         }
         let said = self

@@ -7,7 +7,7 @@ use super::reading::{Place, Reading, place_kind};
 use crate::amount::Amount;
 use crate::event::Event;
 use crate::field::{COUNTS, CPU_CLOCK, TASK_CLOCK};
-use crate::interval::{Entry, Scope};
+use crate::interval::{ALWAYS, Entry, Scope};
 use crate::tally::Tally;
 
 /// 1,024 CPUs with 256 events each.
@@ -141,8 +141,11 @@ impl Collector {
         let Some((event, sum)) = self.timed.take() else { return false };
         let is_summary = self.entries.iter().all(|entry| self.timed_names.contains(&entry.event.name));
         let (intervals, summary) = (sum.to_f64(), sum_of(event).to_f64());
-        self.tally.has_odd_summary |=
-            is_summary && (intervals - summary).abs() > 0.1 * intervals.max(summary);
+        // Multiplexed counts are scaled anew for the summary, and clocks are rounded in each interval.
+        let is_scaled = self.entries.iter().any(|entry| entry.running.is_some_and(|share| share < ALWAYS));
+        let rounding = 0.005 * (self.tally.intervals * self.entries.len()) as f64;
+        let tolerance = rounding + intervals.max(summary) * if is_scaled { 0.1 } else { 0.001 };
+        self.tally.has_odd_summary |= is_summary && (intervals - summary).abs() > tolerance;
         is_summary
     }
 

@@ -35,7 +35,8 @@ pub fn parse_glued(line: &[u8]) -> Option<Reading<&[u8]>> {
     rows.filter_map(|at| parse_with(&line[at..], separator)).find(|reading| reading.trust == Trust::Certain)
 }
 
-/// What stands on both sides of the runtime, in `SEP 805127 SEP 100.00`; then the usual ones, for old rows without it.
+/// What stands on both sides of the runtime, in `SEP 805127 SEP 100.00`;
+/// then the usual ones, for old rows without it.
 fn separators(line: &[u8]) -> impl Iterator<Item = &[u8]> {
     let without_trailing = |text: &'_ [u8], digits: bool| {
         text.iter().rposition(|byte| byte.is_ascii_digit() != digits).map_or(0, |at| at + 1)
@@ -190,7 +191,7 @@ fn counter<'a>(mut fields: Fields<'a, '_>) -> Option<Reading<&'a [u8]>> {
     {
         return None;
     }
-    let trust = if running.is_some() || value.is_err() { Trust::Certain } else { Trust::Doubtful };
+    let trust = if running.is_some() { Trust::Certain } else { Trust::Doubtful };
     Some(Reading { time_ns: None, place: b"", value, unit, event, cgroup, running, trust })
 }
 

@@ -1,6 +1,7 @@
 //! Reads what `perf stat` prints, in any layout, amid whatever the workload printed.
 //!
-//! The parser turns lines into a batch of items, and the collectors sum those. On a long file they do so at the same time.
+//! The parser turns lines into a batch of items, and the collectors sum those.
+//! On a long file they do so at the same time.
 
 mod batch;
 mod collector;

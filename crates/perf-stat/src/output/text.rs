@@ -106,11 +106,14 @@ fn counter(text: &[u8], is_expected: bool) -> Option<Reading<&[u8]>> {
 
     // A workload prints "42 items processed" too, but not in perf's columns.
     let width = text.len() - after_count.len();
-    let is_in_columns = width >= COUNT_WIDTH && (gap >= UNITLESS_GAP || unit == b"msec");
+    let has_perfs_gap = gap >= UNITLESS_GAP || unit == b"msec";
     let is_padded = gap > 1 || width >= COUNT_WIDTH - UNITLESS_GAP;
-    let trust = if is_in_columns || value.is_err() || (is_expected && (is_padded || event::is_fixed(event))) {
+    let trust = if (is_expected && is_padded)
+        || (has_perfs_gap && width >= COUNT_WIDTH)
+        || ((has_perfs_gap || is_expected) && (value.is_err() || event::is_fixed(event)))
+    {
         Trust::Certain
-    } else if is_padded || text.len() > start.len() || !rest.is_empty() || unit == b"msec" {
+    } else if is_padded || has_perfs_gap || text.len() > start.len() || !rest.is_empty() || value.is_err() {
         Trust::Doubtful
     } else {
         return None;

@@ -66,6 +66,14 @@ fn layouts_since_2010() {
             "{text}"
         );
     }
+    assert_eq!(
+        run("2548,cycles\n<not supported>,branches\n", "").json()["rows"][0]["counts"],
+        json!({"cycles": 2548, "branches": null})
+    );
+    assert_eq!(
+        counts(&format!("5      cycles\n{}", row("7", "cs"))),
+        json!({"cycles": 5, "context-switches": 7})
+    );
     assert_eq!(counts("2548,cycles,group\n7,cs,group\n"), json!({"cycles": 2548, "context-switches": 7}));
 }
 
@@ -137,6 +145,7 @@ fn only_counts_of_different_things_are_added() {
         counts(&block(&[("3", "armv8_pmuv3_0/cpu_cycles/"), ("9", "scf_0/cycles/")])),
         json!({"cycles": 3, "scf_0/cycles/": 9})
     );
+    assert_eq!(counts(&block(&[("3", "cycles:G"), ("4", "cycles:H")]))["cycles"], 7);
     let twice = run(&block(&[("3", "cycles (40.00%)"), ("4", "cycles (60.00%)")]), "").warns("counted twice");
     assert_eq!(twice.json()["rows"][0]["counts"]["cycles"], 4);
     run(&block(&[("3", "cycles"), ("4", "instructions:u")]), "")
@@ -167,6 +176,13 @@ fn a_ratio_divides_like_by_like() {
         ipc(run(&runs(&[&cycles, &cycles, &instructions]), "").warns("never counted in the same run")),
         Value::Null
     );
+}
+
+#[test]
+fn counts_from_different_places_or_runs_are_not_passed_over() {
+    let rows = "CPU0,5,,cycles,9,100.00\nCPU1,5,,cycles,9,100.00\nCPU0,9,,instructions,9,100.00\nCPU1,<not supported>,,instructions,0,100.00\n";
+    run(rows, "").warns("IPC: its events were not all counted in the same places");
+    run("1.000000001,100,,cs,9,100.00\n103,,cs,9,100.00\n", "").warns("differ from their sum");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::layout::{Cuts, Layout, Role};
 /// perf has some sixty sort keys.
 const MAX_COLUMNS: usize = 128;
 
-const TITLES: [(&str, Role); 16] = [
+const TITLES: [(&str, Role); 18] = [
     ("Overhead", Role::Share),
     ("Self", Role::Share),
     ("Children", Role::Children),
@@ -21,6 +21,8 @@ const TITLES: [(&str, Role); 16] = [
     ("guest sys", Role::OtherNumber),
     ("guest usr", Role::OtherNumber),
     ("Command", Role::Thread),
+    ("Command:  Pid", Role::ThreadAndNumber),
+    ("Tgid:Command", Role::NumberedThread),
     ("Pid:Command", Role::NumberedThread),
     ("Shared Object", Role::Module),
     ("Symbol", Role::Function),
@@ -139,7 +141,9 @@ fn is_titles(comment: &[u8]) -> bool {
         |word: &&[u8]| word.len() > 2 && TITLES.iter().any(|(title, _)| title.as_bytes().starts_with(word));
     let is_spaced = comment.contains_str("  ")
         || comment.iter().any(|byte| !byte.is_ascii_alphanumeric() && *byte != b' ');
-    is_spaced && !comment.contains_str(": ") && words.filter(is_known).count() >= 2
+    is_spaced
+        && (!comment.contains_str(": ") || comment.contains_str("Command:  Pid"))
+        && words.filter(is_known).count() >= 2
 }
 
 /// Each run of dots starts a column.
@@ -155,7 +159,7 @@ fn ruled<'a>(titles: &'a [u8], ruler: &[u8]) -> (Vec<&'a [u8]>, Cuts) {
     let mut cells = Vec::new();
     let mut rest = titles.trim_ascii();
     while !rest.is_empty() && cells.len() <= MAX_COLUMNS {
-        let known = TITLES.iter().find(|(title, _)| rest.starts_with(title.as_bytes()));
+        let known = TITLES.iter().rfind(|(title, _)| rest.starts_with(title.as_bytes()));
         let (title, after) =
             rest.split_at(known.map_or(rest.find("  ").unwrap_or(rest.len()), |(title, _)| title.len()));
         cells.push(title);

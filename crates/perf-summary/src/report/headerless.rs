@@ -1,19 +1,16 @@
-//! Working out the columns of a report that has lost its header, from its first rows.
+//! Finding where the columns of a report start, from its first rows, when it has lost its header.
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::scan::{is_digits, skip_spaces, split_digits, split_while};
+use shared::scan::{is_digits, skip_spaces, split_while};
 
 use super::layout::{Cuts, Layout, Role, markers, millionths, percentage, symbol, without_fold_sign};
+use super::roles::{self, Column, MAX_THREAD_BYTES, ambiguous, is_ipc};
 
-/// The kernel keeps 15 bytes of a thread's name.
-const MAX_THREAD_BYTES: usize = 15;
 /// No layout without a header has more that we could tell apart.
 const MAX_COLUMNS: usize = 16;
-
-type Column<'a> = Vec<&'a [u8]>;
 
 /// The percentage that a row starts with. Call graphs have percentages too, but alone on a
 /// line, between dashes, or (`-g folded`) in the first column and without a marker.
@@ -27,6 +24,14 @@ pub fn leading_share(line: &[u8]) -> Option<u64> {
 
 /// `rows` all have a [`leading_share`], and there is at least one.
 pub fn infer(rows: &[&[u8]]) -> Result<Layout> {
+    if rows
+        .iter()
+        .any(|row| markers(row).next().is_none() && (row.contains_str(" [.].") || row.contains_str(" [k].")))
+    {
+        bail!(
+            "perf report -t ' ' turns every blank into a dot, so names cannot be told from padding; use another -t"
+        );
+    }
     let cut = match separator(rows[0]) {
         Some(separator) => Some((Cuts::Separator(separator.to_vec()), rows.to_vec())),
         None => offsets(rows),
@@ -35,7 +40,7 @@ pub fn infer(rows: &[&[u8]]) -> Result<Layout> {
     let Some((columns, cuts)) = cut.filter(|(columns, _)| are_clean(columns, rows.len())) else {
         return default_at_blanks(rows).ok_or_else(|| ambiguous("its columns do not line up"));
     };
-    let roles = roles(&columns)?;
+    let roles = roles::guess(&columns)?;
     let has_only_symbols = roles.iter().filter(|role| !role.is_number()).eq([&Role::Function]);
     if has_only_symbols && rows.iter().any(|row| markers(row).next().is_none()) {
         bail!("this looks like a --hierarchy report without its header; make the report without --hierarchy");
@@ -61,12 +66,6 @@ fn are_clean(columns: &[Column<'_>], rows: usize) -> bool {
     columns.first().is_some_and(|column| 3 * column.len() > rows) && !columns.iter().any(is_merged)
 }
 
-fn ambiguous(cause: &str) -> anyhow::Error {
-    anyhow!(
-        "the report has no header, and {cause}; keep the '#' lines of perf report, or pass the perf.data file"
-    )
-}
-
 /// What `-t` put after the first percentage.
 fn separator(row: &[u8]) -> Option<&[u8]> {
     let after = &row[row.find_byte(b'%')? + 1..];
@@ -86,7 +85,8 @@ fn offsets<'a>(rows: &[&'a [u8]]) -> Option<(Cuts, Vec<&'a [u8]>)> {
     let agrees = |row: &&[u8]| marker.is_none_or(|marker| markers(row).any(|at| at == marker));
     let rows: Vec<&[u8]> = rows.iter().copied().filter(agrees).collect();
 
-    // Numbers are right-aligned, so they have more than the usual two spaces before them. A thread called 12345 has not.
+    // Numbers are right-aligned, so they have more than the usual two spaces before them.
+    // A thread called 12345 has not.
     let (first, mut starts) = (rows[0], Vec::new());
     let mut rest = without_fold_sign(first);
     while starts.len() < MAX_COLUMNS {
@@ -133,115 +133,6 @@ fn columns<'a>(cuts: &Cuts, rows: &[&'a [u8]]) -> Vec<Column<'a>> {
         }
     }
     columns
-}
-
-fn roles(columns: &[Column<'_>]) -> Result<Vec<Role>> {
-    let shares = |column: &Column<'_>| {
-        column.iter().map(|cell| percentage(cell.trim_ascii())).collect::<Option<Vec<_>>>()
-    };
-    let shares: Vec<Vec<u64>> = columns.iter().map_while(shares).collect();
-    let is_count = |column: &&Column<'_>| {
-        column.iter().all(|cell| is_digits(cell.trim_ascii())) && column[0].starts_with(b" ")
-    };
-    let counts = columns[shares.len()..].iter().take_while(is_count).count();
-    let mut roles = number_roles(&shares, counts)?;
-    roles.extend(text_roles(&columns[roles.len()..])?);
-    Ok(roles)
-}
-
-fn number_roles(shares: &[Vec<u64>], counts: usize) -> Result<Vec<Role>> {
-    const ROUNDING: u64 = 20_000;
-    let is_sum = |whole: &[u64], sys: &[u64], usr: &[u64]| {
-        whole.iter().zip(sys.iter().zip(usr)).all(|(whole, (sys, usr))| whole.abs_diff(sys + usr) <= ROUNDING)
-    };
-    let includes =
-        |children: &[u64], own: &[u64]| children.iter().zip(own).all(|(children, own)| children >= own);
-    let mut roles = match shares {
-        [_] if counts <= 2 => vec![Role::Share],
-        [children, own] if counts <= 2 && includes(children, own) => vec![Role::Children, Role::Share],
-        // Overhead and Latency; two events would have two counts.
-        [_, _] if counts == 1 => vec![Role::Share, Role::OtherNumber],
-        [whole, sys, usr] if counts <= 2 && is_sum(whole, sys, usr) => {
-            vec![Role::Share, Role::OtherNumber, Role::OtherNumber]
-        }
-        [children, own, sys, usr] if counts <= 2 && includes(children, own) && is_sum(own, sys, usr) => {
-            vec![Role::Children, Role::Share, Role::OtherNumber, Role::OtherNumber]
-        }
-        _ => return Err(ambiguous("its numbers may be those of several events")),
-    };
-    roles.extend(&[Role::Samples, Role::Period][..counts]);
-    Ok(roles)
-}
-
-fn text_roles(columns: &[Column<'_>]) -> Result<Vec<Role>> {
-    let all =
-        |column: &Column<'_>, test: fn(&[u8]) -> bool| column.iter().all(|cell| test(cell.trim_ascii()));
-    let any =
-        |column: &Column<'_>, test: fn(&[u8]) -> bool| column.iter().any(|cell| test(cell.trim_ascii()));
-    let plain_role = |column: &Column<'_>| {
-        if all(column, |cell| symbol(cell).is_some()) {
-            Some(Role::Function)
-        } else if all(column, is_numbered_thread) {
-            Some(Role::NumberedThread)
-        } else if all(column, |cell| cell.starts_with(b"0x"))
-            || all(column, is_ipc)
-            || all(column, is_cpu) && any(column, |cell| cell.len() > 1 && cell[0] <= b'0')
-        {
-            Some(Role::OtherText)
-        } else {
-            None
-        }
-    };
-    let mut roles: Vec<Option<Role>> = columns.iter().map(plain_role).collect();
-    let symbols = roles.iter().position(|&role| role == Some(Role::Function)).map(|at| &columns[at]);
-    let names: Vec<usize> = (0..roles.len()).filter(|&at| roles[at].is_none()).collect();
-
-    let is_modules = |at: usize| any(&columns[at], is_surely_module);
-    // Kernel code lies in `[kernel.kallsyms]` or the like, so a column that says otherwise holds no modules.
-    let is_not_modules = |at: usize| {
-        let rows = symbols.into_iter().flatten().zip(&columns[at]);
-        !is_modules(at)
-            && rows
-                .filter(|(symbol, _)| symbol.trim_ascii().starts_with(b"[k]"))
-                .any(|(_, name)| !name.contains(&b'['))
-    };
-    let has_threads = roles.contains(&Some(Role::NumberedThread));
-    let meaning: &[Role] = match names[..] {
-        [] => &[],
-        [only] if is_modules(only) || has_threads && !is_not_modules(only) => &[Role::Module],
-        [only] if is_not_modules(only) && !has_threads => &[Role::Thread],
-        [_] => return Err(ambiguous("its one column of names could be threads or modules")),
-        [first, second] if !has_threads && is_modules(first) && !is_modules(second) => {
-            &[Role::Module, Role::Thread]
-        }
-        [_, second]
-            if !has_threads && (is_modules(second) || symbols.is_some() && !is_not_modules(second)) =>
-        {
-            &[Role::Thread, Role::Module]
-        }
-        _ => return Err(ambiguous("its columns are not the usual ones")),
-    };
-    names.iter().zip(meaning).for_each(|(&at, &role)| roles[at] = Some(role));
-    Ok(roles.into_iter().flatten().collect())
-}
-
-fn is_surely_module(name: &[u8]) -> bool {
-    let starts = ["[kernel", "[unknown]", "[vdso]", "[JIT]", "vmlinux", "/"];
-    name.chars().count() > MAX_THREAD_BYTES + 1
-        || name.contains_str(".so")
-        || starts.iter().any(|start| name.starts_with_str(start))
-}
-
-fn is_numbered_thread(cell: &[u8]) -> bool {
-    matches!(split_digits(cell), ([_, ..], [b':', ..]))
-}
-
-fn is_cpu(cell: &[u8]) -> bool {
-    cell == b"-001" || (is_digits(cell) && cell.len() >= 3)
-}
-
-fn is_ipc(cell: &[u8]) -> bool {
-    cell.starts_with(b"- ") || cell == b"-" || millionths(cell).is_some() || cell.starts_with(b"[ ")
 }
 
 /// The default columns, for text whose blanks were changed, if every row splits into them.

@@ -17,6 +17,8 @@ pub enum Role {
     Thread,
     /// `TID:name`.
     NumberedThread,
+    /// `name: TID`, in old perf.
+    ThreadAndNumber,
     Module,
     Function,
     OtherText,
@@ -91,7 +93,7 @@ impl Layout {
             share: has(Role::Share),
             samples: has(Role::Samples),
             period: has(Role::Period),
-            thread: has(Role::Thread) || has(Role::NumberedThread),
+            thread: has(Role::Thread) || has(Role::NumberedThread) || has(Role::ThreadAndNumber),
             module: has(Role::Module),
             function: has(Role::Function),
             has_weightless_rows: has(Role::Children) || has(Role::Samples) || self.group_size > 1,
@@ -156,6 +158,7 @@ impl Layout {
             Role::Period => row.weight.period = integer(number()?)?,
             Role::Thread => row.thread = cell,
             Role::NumberedThread => row.thread = cell.split_once_str(":")?.1,
+            Role::ThreadAndNumber => row.thread = cell.rsplit_once_str(":")?.0,
             Role::Module => row.module = cell,
             Role::Function => row.function = symbol(cell)?,
             Role::OtherNumber | Role::OtherText => {}
@@ -226,8 +229,11 @@ pub fn symbol(cell: &[u8]) -> Option<&[u8]> {
 
 #[cold]
 fn verbose_symbol(cell: &[u8]) -> Option<&[u8]> {
-    let rest =
-        if cell.starts_with(b"0x") { skip_spaces(split_while(cell, |byte| byte != b' ').1) } else { cell };
+    let rest = if cell.starts_with(b"0x") || cell.starts_with(b"0  ") {
+        skip_spaces(split_while(cell, |byte| byte != b' ').1)
+    } else {
+        cell
+    };
     after_marker(rest.get(1..)?.strip_prefix(b" ")?)
 }
 

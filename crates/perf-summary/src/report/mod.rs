@@ -3,6 +3,7 @@
 mod header;
 mod headerless;
 mod layout;
+mod roles;
 mod table;
 
 use anyhow::{Result, bail};
@@ -55,7 +56,7 @@ pub fn read(mut input: Input<'_>, request: Request<'_>, warnings: &mut Warnings)
     reader.close(file, warnings)?;
 
     let Reader { chosen, events, names, .. } = reader;
-    let Some((_, mut report)) = chosen else {
+    let Some((chosen_fit, mut report)) = chosen else {
         match request.event {
             Some(wanted) if !names.is_empty() => {
                 bail!("{file}: no samples of event {wanted}; the report has {}", list(names))
@@ -73,10 +74,16 @@ pub fn read(mut input: Input<'_>, request: Request<'_>, warnings: &mut Warnings)
             report.totals.total.share as f64 / 1e6
         );
     }
-    if events > 1 && request.event.is_none() {
-        let names = if names.is_empty() { "no header names them".to_owned() } else { list(names) };
+    // On a hybrid CPU, `cycles` fits one event for each type of core.
+    let rivals: Vec<&String> = names
+        .iter()
+        .filter(|name| request.event.is_none_or(|wanted| fit(name, wanted) >= Some(chosen_fit)))
+        .collect();
+    let count = if request.event.is_none() { events } else { rivals.len() };
+    if count > 1 {
+        let names = if rivals.is_empty() { "no header names them".to_owned() } else { list(rivals) };
         let message =
-            format_args!("{file}: {events} events ({names}); showing the first, choose another with --event");
+            format_args!("{file}: {count} events ({names}); showing the first, choose another with --event");
         warnings.add("reports with several events", message);
     }
     report.events = events;

@@ -97,5 +97,5 @@ fn reports_that_do_not_compare_are_refused() {
     sandbox.run("layouts/plain.txt --baseline layouts/no-samples.txt").exits(1, "perf report -n");
     sandbox.edit("layouts/period.txt", "cpu-clock", "page-faults");
     sandbox.run("layouts/plain.txt --baseline layouts/period.txt").exits(1, "different events");
-    sandbox.run("layouts/plain.txt --baseline base.perf.txt").warns("different rates");
+    sandbox.run("layouts/plain.txt --baseline base.perf.txt").exits(1, "different rates");
 }

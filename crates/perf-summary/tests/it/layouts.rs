@@ -102,8 +102,24 @@ fn two_events_are_never_added() {
 }
 
 #[test]
+fn an_event_that_fits_several_core_types_is_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.edit("layouts/two-events.txt", "cpu-clock", "cpu_atom/cycles/P").edit(
+        "layouts/two-events.txt",
+        "page-faults",
+        "cpu_core/cycles/P",
+    );
+    sandbox.run("layouts/two-events.txt --event cycles").warns("2 events");
+    assert_eq!(
+        sandbox.run("layouts/two-events.txt --event cpu_core --format json").quietly().json()["total_samples"],
+        17
+    );
+}
+
+#[test]
 fn an_unclear_layout_is_refused() {
     let sandbox = Sandbox::new();
+    sandbox.write("dots", " 100.00% 5 t... lib.so.. [.].main\n").run("dots").exits(1, "-t");
     sandbox.run("layouts/hierarchy.txt").exits(1, "--hierarchy");
     sandbox.shell("grep % layouts/hierarchy.txt | perf-summary -").exits(1, "--hierarchy");
     sandbox
@@ -117,6 +133,8 @@ fn old_perf_and_copies_of_the_interactive_view() {
         "# Events: 4  cycles\n#\n# Overhead  Samples    Command      Shared Object  Symbol\n# ........ ..........  .......  .................  ......\n\
          \x20   75.00%          3  Web Content  libxul.so          [.] a b   \n    25.00%          1         perf  [kernel.kallsyms]  [k]    3f2a1\n",
         "    75.00%          3  Web Content  libxul.so          [.] a b\n    25.00%          1         perf  [kernel.kallsyms]  [k] 3f2a1\n",
+        "# Overhead       Samples      Command:  Pid  Shared Object  Symbol\n# ........  ............  .................  .............  ......\n\
+         \x20   75.00%             3  Web Content:  123  libxul.so      [.] a b\n    25.00%             1         perf:   45  [kernel]       [k] 3f2a1\n",
         "Samples: 4  of event 'cycles', Event count (approx.): 9\nOverhead  Samples  Command  Shared Object  Symbol\n\
          +   75,00%        3  Web Content  libxul.so          [.] a b\n+   25,00%        1  perf         [kernel.kallsyms]  [k] 3f2a1\n",
     ];
