@@ -35,10 +35,8 @@ pub fn write(out: &mut dyn Write, rows: &[Row], options: &Options) -> Result<()>
 
 pub fn warn_of_commas(rows: &[Row], warnings: &mut Warnings) {
     if let Some(path) = rows.iter().flat_map(Row::sim_files).find(|path| bytes(path).contains(&b',')) {
-        let message = format_args!(
-            "{}: a comma in a path breaks the list in sim_files; use --format json",
-            path.display()
-        );
+        let message =
+            format!("{}: a comma in a path breaks the list in sim_files; use --format json", path.display());
         warnings.add("commas in paths", message);
     }
 }
