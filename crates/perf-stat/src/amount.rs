@@ -14,13 +14,12 @@ const MAX_WHOLE_DIGITS: usize = 22;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Amount(u128);
 
-/// A number as perf printed it. Every row carries one, so it avoids the size and alignment of a `u128`.
+/// A number as perf printed it. Every row carries one, and two words stay in registers where a `u128` and a flag do not.
 #[derive(Clone, Copy, Debug)]
 pub struct Number {
     whole_low: u64,
-    whole_high: u32,
-    /// `None` if it has no decimals.
-    billionths: Option<u32>,
+    /// The whole part's upper bits, then 32 bits with the billionths plus one, or 0 without decimals.
+    rest: u64,
 }
 
 impl Add for Amount {
@@ -97,10 +96,11 @@ impl Number {
                 rest = after;
             }
             if matches!(rest, [b' ', b' ', ..]) {
-                return Some((Self { whole_low: whole, whole_high: 0, billionths: None }, rest));
+                return Some((Self { whole_low: whole, rest: 0 }, rest));
             }
         }
-        Self::grouped_with_care(text)
+        let (Self { whole_low, rest }, after) = Self::grouped_with_care(text)?;
+        Some((Self { whole_low, rest }, after))
     }
 
     fn grouped_with_care(text: &[u8]) -> Option<(Self, &[u8])> {
@@ -140,22 +140,22 @@ impl Number {
     #[inline]
     fn new(whole: u128, fraction: &[u8]) -> Option<Self> {
         let scale = 10u64.pow(MAX_DECIMALS.checked_sub(fraction.len())? as u32);
-        let billionths = (!fraction.is_empty()).then(|| (append(0, fraction) * u128::from(scale)) as u32);
-        Some(Self { whole_low: whole as u64, whole_high: (whole >> 64) as u32, billionths })
+        let decimals = if fraction.is_empty() { 0 } else { append(0, fraction) as u64 * scale + 1 };
+        Some(Self { whole_low: whole as u64, rest: ((whole >> 64) as u64) << 32 | decimals })
     }
 
     #[inline]
     pub fn amount(self) -> Amount {
-        let whole = u128::from(self.whole_high) << 64 | u128::from(self.whole_low);
-        Amount(whole * ONE + u128::from(self.billionths.unwrap_or(0)))
+        let whole = u128::from(self.rest >> 32) << 64 | u128::from(self.whole_low);
+        Amount(whole * ONE + u128::from((self.rest as u32).saturating_sub(1)))
     }
 
     pub fn has_decimals(self) -> bool {
-        self.billionths.is_some()
+        self.rest as u32 != 0
     }
 
     pub fn without_zero_decimals(self) -> Self {
-        Self { billionths: self.billionths.filter(|&billionths| billionths > 0), ..self }
+        Self { rest: self.rest - u64::from(self.rest as u32 == 1), ..self }
     }
 }
 

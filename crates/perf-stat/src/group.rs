@@ -91,11 +91,14 @@ impl Group {
         let mut counted = [None; COUNTS.len()];
         let known = self.sums.len();
         self.sums.reserve_exact(sums.len().saturating_sub(known));
-        for (_, sum) in sums {
-            if let (Some(slot), Ok(amount)) = (counted.get_mut(sum.name), sum.value) {
-                *slot = Some((amount, sum.running));
+        for (position, (_, sum)) in sums.iter().enumerate() {
+            if let Some(slot) = counted.get_mut(sum.name) {
+                *slot = Some(sum);
             }
-            match self.sums[..known].binary_search_by_key(&sum.name, |sum| sum.name) {
+            // Intervals mostly have the same events.
+            let is_in_place = position < known && self.sums[position].name == sum.name;
+            let search = || self.sums[..known].binary_search_by_key(&sum.name, |sum| sum.name);
+            match if is_in_place { Ok(position) } else { search() } {
                 Ok(at) => self.sums[at].add(sum),
                 Err(_) => self.sums.push(*sum),
             }
@@ -104,26 +107,25 @@ impl Group {
             self.sums.sort_by_key(|sum| sum.name);
         }
         for (ratio, pair) in ratios.iter().zip(&mut self.pairs) {
-            *pair = pair.with(ratio, |count| counted[count]).unwrap_or(*pair);
+            pair.add(ratio, |count| counted[count]);
         }
     }
 }
 
 impl Pair {
-    /// This pair with one more interval, if `counted` has all the ratio's events.
-    #[inline]
-    pub fn with(
-        mut self,
-        ratio: &Ratio,
-        counted: impl Fn(usize) -> Option<(Amount, Option<u16>)>,
-    ) -> Option<Self> {
-        for (position, count) in ratio.inputs().enumerate() {
-            let (amount, running) = counted(count)?;
-            let side = if position < ratio.above.len() { &mut self.above } else { &mut self.below };
-            *side = *side + amount;
+    /// Adds an interval, if all the ratio's events were counted in it.
+    #[inline(always)]
+    pub fn add<'a>(&mut self, ratio: &Ratio, sum_of: impl Fn(usize) -> Option<&'a Sum>) {
+        let counted = |count| sum_of(count).and_then(|sum| Some((sum.value.as_ref().ok()?, sum.running)));
+        let Some((below, running)) = counted(ratio.below) else { return };
+        if ratio.above.iter().all(|&count| counted(count).is_some()) {
+            self.below = self.below + *below;
             self.running = lowest(self.running, running);
+            for (above, running) in ratio.above.iter().filter_map(|&count| counted(count)) {
+                self.above = self.above + *above;
+                self.running = lowest(self.running, running);
+            }
+            self.intervals = self.intervals.saturating_add(1);
         }
-        self.intervals = self.intervals.saturating_add(1);
-        Some(self)
     }
 }

@@ -46,6 +46,9 @@ impl Entry {
 /// Repeats are not added: they come from groups that share an event. `cycles:u` and `cycles:k`
 /// are added, and beside plain `cycles` each keeps its own name.
 pub fn merge_repeats(entries: &mut Vec<Entry>) -> Option<usize> {
+    if entries.is_sorted_by(|a, b| a.key() < b.key()) {
+        return None;
+    }
     let mut repeated = None;
     entries.sort_by_key(Entry::key);
     while entries.windows(2).any(|pair| pair[0].key() == pair[1].key()) {
@@ -128,5 +131,8 @@ pub fn merge_pmus(entries: &[Entry], scope: Scope) -> (Entry, bool) {
 /// The lower of two shares, of those that are known.
 #[inline]
 pub fn lowest(a: Option<u16>, b: Option<u16>) -> Option<u16> {
-    a.zip(b).map(|(a, b)| a.min(b)).or(a).or(b)
+    match (a, b) {
+        (Some(a), Some(b)) => Some(a.min(b)),
+        (known, None) | (None, known) => known,
+    }
 }

@@ -138,9 +138,12 @@ fn sides(ratio: &Ratio, group: &Group, together: Pair) -> Result<(Pair, Option<C
         (together, sums.iter().any(|sum| sum.intervals > together.intervals).then_some(Caveat::SomeIntervals))
     } else {
         // Counting each event in a run of its own is a common way around multiplexing.
-        let counted = |count| group.sum(count).and_then(|sum| Some((sum.value.ok()?, sum.running)));
-        let pair = together.with(ratio, counted).filter(|_| !differ(|sum| sum.intervals as usize));
-        (pair.ok_or((Gap::NeverTogether, ratio.above[0]))?, Some(Caveat::SeparateRuns))
+        if differ(|sum| sum.intervals as usize) {
+            return Err((Gap::NeverTogether, ratio.above[0]));
+        }
+        let mut pair = Pair::default();
+        pair.add(ratio, |count| group.sum(count));
+        (pair, Some(Caveat::SeparateRuns))
     };
     if pair.below.is_zero() {
         return Err((Gap::Zero, ratio.below));

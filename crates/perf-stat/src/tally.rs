@@ -80,9 +80,14 @@ impl Tally {
             !split.pmu && (a.event.name, a.place, a.cgroup) == (b.event.name, b.place, b.cgroup)
         };
         for alike in entries.chunk_by(differ_in_pmu_alone) {
-            let (entry, is_guess) =
-                if let [only] = alike { (*only, false) } else { interval::merge_pmus(alike, scope) };
-            self.guessed_scope |= is_guess;
+            let merged;
+            let (entry, parts) = if let [only] = alike {
+                (only, usize::from(only.value.is_ok()))
+            } else {
+                merged = interval::merge_pmus(alike, scope);
+                self.guessed_scope |= merged.1;
+                (&merged.0, alike.iter().filter(|entry| entry.value.is_ok()).count())
+            };
             let kept = |is_split: bool, id: usize| if is_split { id } else { 0 };
             let key = Key {
                 interval: kept(split.interval, self.intervals),
@@ -90,20 +95,12 @@ impl Tally {
                 pmu: kept(split.pmu, entry.event.pmu),
                 cgroup: kept(split.cgroup, entry.cgroup),
             };
-            sums.push((
-                key,
-                Sum::of(&entry, alike.iter().filter(|entry| entry.value.is_ok()).count(), scope),
-            ));
+            sums.push((key, Sum::of(entry, parts, scope)));
         }
-        sums.sort_by_key(|(key, sum)| (*key, sum.name));
-        sums.dedup_by(|(key, sum), (kept_key, kept)| {
-            let is_same = (*key, sum.name) == (*kept_key, kept.name);
-            if is_same {
-                kept.add(sum);
-                kept.intervals = kept.intervals.min(1);
-            }
-            is_same
-        });
+        // A plain interval, with one row for each event, is in order already.
+        if !sums.is_sorted_by(|(a_key, a), (b_key, b)| a.name < b.name && a_key == b_key) {
+            sort_and_add_places(&mut sums);
+        }
         for of_group in sums.chunk_by(|(a, _), (b, _)| a == b) {
             let group = self.groups.entry(of_group[0].0).or_default();
             group.time_ns = time_ns.filter(|_| split.interval);
@@ -113,4 +110,16 @@ impl Tally {
         entries.clear();
         self.scratch = sums;
     }
+}
+
+fn sort_and_add_places(sums: &mut Vec<(Key, Sum)>) {
+    sums.sort_by_key(|(key, sum)| (*key, sum.name));
+    sums.dedup_by(|(key, sum), (kept_key, kept)| {
+        let is_same = (*key, sum.name) == (*kept_key, kept.name);
+        if is_same {
+            kept.add(sum);
+            kept.intervals = kept.intervals.min(1);
+        }
+        is_same
+    });
 }
