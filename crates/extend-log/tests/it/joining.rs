@@ -163,7 +163,7 @@ fn a_real_mpstat_that_was_killed_is_read() {
     let sandbox = Sandbox::new();
     sandbox
         .write("log", "[::] a | n=1 |\n")
-        .shell("mkdir m; timeout 2.5 mpstat -P ALL -N ALL -n -o JSON 1 >m/1.json");
+        .shell("mkdir m; timeout 3.5 mpstat -P ALL -N ALL -n -o JSON 1 >m/1.json");
     let cpus: f64 = sandbox.shell("getconf _NPROCESSORS_ONLN").out.trim().parse().unwrap();
     let load = sandbox.json(BY_N)["records"][0]["attribute"].as_object().unwrap().clone();
     let total: f64 = load
