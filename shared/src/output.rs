@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
 
+use crate::table::Style;
 use crate::warning::Warnings;
 
 /// As in Linux; a longer chain is a loop.
@@ -70,13 +71,13 @@ impl Output {
         Ok(())
     }
 
-    /// Whether a reader sees the bytes as they are written.
-    pub fn is_stream(&self) -> bool {
-        !matches!(self.target(), Target::File(_))
+    /// Plain tables that fit this output.
+    pub fn plain_style(&self) -> Style {
+        Style::Plain { width: self.terminal_width() }
     }
 
     /// The width that tables must fit, if the output is a terminal.
-    pub fn terminal_width(&self) -> Option<u16> {
+    fn terminal_width(&self) -> Option<u16> {
         let stdout = io::stdout();
         if !(matches!(self.target(), Target::Stdout) && stdout.is_terminal()) {
             return None;

@@ -31,7 +31,7 @@ pub fn rows(options: &Options, rows: &[Row], warnings: &mut Warnings) -> Result<
 fn style(options: &Options) -> Style {
     match options.format {
         Format::Markdown => Style::Markdown,
-        _ => Style::Plain { width: options.output.terminal_width() },
+        _ => options.output.plain_style(),
     }
 }
 

@@ -26,7 +26,7 @@ pub fn write(
         records::warn_of_clashes(experiments, spool, warnings);
     }
     let name = &options.record_name;
-    let plain = Style::Plain { width: options.output.terminal_width() };
+    let plain = options.output.plain_style();
     options.output.write(warnings, |out| {
         let spool = spool.as_mut();
         let summary = |spool| summary::table(experiments, &options.template, spool);

@@ -39,7 +39,7 @@ struct Entry<'a> {
 
 pub fn runs(options: &Options, runs: &[Run], baseline: Option<&Run>, warnings: &Warnings) -> Result<()> {
     let results = Results { runs, baseline, unit: options.unit, is_series: options.series };
-    let plain = Style::Plain { width: options.output.terminal_width() };
+    let plain = options.output.plain_style();
     options.output.write(warnings, |out| match options.format {
         None => original::write(out, runs, options.dirs.len() > 1),
         Some(Format::Table) => table::write(out, &tables::all(results), plain),

@@ -42,7 +42,7 @@ pub fn write(options: &Options, timelines: &[Timeline], warnings: &mut Warnings)
             object.finish(warnings)
         }
         Some(Format::Markdown) => table::write(out, &tables(), Style::Markdown),
-        _ => table::write(out, &tables(), Style::Plain { width: options.output.terminal_width() }),
+        _ => table::write(out, &tables(), options.output.plain_style()),
     })
 }
 

@@ -105,7 +105,7 @@ pub fn stream(
 fn style(options: &Options) -> Style {
     match options.format {
         Format::Markdown => Style::Markdown,
-        _ => Style::Plain { width: options.output.terminal_width() },
+        _ => options.output.plain_style(),
     }
 }
 

@@ -26,7 +26,7 @@ pub fn write(
     if options.format.is_none() {
         original::explain_gaps(recording, warnings);
     }
-    let plain = Style::Plain { width: options.output.terminal_width() };
+    let plain = options.output.plain_style();
     options.output.write(warnings, |out| match (options.format, comparison) {
         (None, _) => original::write(out, recording, top),
         (Some(Format::Table), _) => table::write(out, &tables::all(recording, comparison, top), plain),
