@@ -176,7 +176,8 @@ impl<'a> Input<'a> {
             bail!("{}: a line or record is longer than the limit of 16 MiB", self.location());
         }
         let size = self.buffer.len();
-        let outgrown = held == size || (self.end == size && size < USUAL_BUFFER_BYTES);
+        // A reader starts again on what it left unconsumed, so that must stay a small part.
+        let outgrown = self.end == size && (size < USUAL_BUFFER_BYTES || held > size / 8);
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, held);

@@ -26,6 +26,13 @@ pub struct RecordText<'a> {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Malformed(String);
 
+impl Malformed {
+    #[cold]
+    fn word(word: &[u8]) -> Self {
+        Self(format!("'{}' is not key=value", excerpt(word)))
+    }
+}
+
 impl fmt::Display for Malformed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
@@ -61,29 +68,32 @@ pub type Pair<'a> = (&'a [u8], &'a [u8]);
 /// The `key=value` words of a list.
 #[inline]
 pub fn pairs(mut list: &[u8]) -> impl Iterator<Item = Result<Pair<'_>, Malformed>> {
-    std::iter::from_fn(move || {
-        while let width @ 1.. = space_width(list) {
-            list = &list[width..];
-        }
-        let (mut end, mut signs, mut sign_at) = (0, 0, 0);
-        loop {
-            end += ordinary_bytes(&list[end..]);
-            if end == list.len() || space_width(&list[end..]) > 0 {
-                break;
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while let width @ 1.. = space_width(list) {
+                list = &list[width..];
             }
-            if list[end] == b'=' {
-                (signs, sign_at) = (signs + 1, end);
+            let (mut end, mut signs, mut sign_at) = (0, 0, 0);
+            loop {
+                end += ordinary_bytes(&list[end..]);
+                if end == list.len() || space_width(&list[end..]) > 0 {
+                    break;
+                }
+                if list[end] == b'=' {
+                    (signs, sign_at) = (signs + 1, end);
+                }
+                end += 1;
             }
-            end += 1;
-        }
-        let word;
-        (word, list) = list.split_at(end);
-        match signs {
-            1 => Some(Ok((&word[..sign_at], &word[sign_at + 1..]))),
-            _ if word.is_empty() => None,
-            _ => Some(Err(Malformed(format!("'{}' is not key=value", excerpt(word))))),
-        }
-    })
+            let word;
+            (word, list) = list.split_at(end);
+            match signs {
+                1 => Some(Ok((&word[..sign_at], &word[sign_at + 1..]))),
+                _ if word.is_empty() => None,
+                _ => Some(Err(Malformed::word(word))),
+            }
+        },
+    )
 }
 
 /// How many leading bytes are neither `=` nor possibly whitespace, eight at a time.

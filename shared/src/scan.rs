@@ -92,3 +92,17 @@ fn long_integer(digits: &[u8]) -> Option<u64> {
 pub fn integer(text: &[u8]) -> Option<u64> {
     leading_integer(text).and_then(|(value, rest)| rest.is_empty().then_some(value))
 }
+
+/// `a == b`. Up to 32 bytes it compares two overlapping words, which beats a call of `memcmp`.
+#[inline(always)]
+pub fn same(a: &[u8], b: &[u8]) -> bool {
+    fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk::<N>()) & (a.last_chunk::<N>() == b.last_chunk::<N>())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            8..=16 => same_ends::<8>(a, b),
+            17..=32 => same_ends::<16>(a, b),
+            _ => a == b,
+        }
+}

@@ -3,14 +3,12 @@
 //! serde_json reads the file's header, but not its samples: it takes three times as long over the
 //! millions of small numbers, calls some cut ones invalid, and knows no decimal comma (sysstat 11.5.1).
 
-use shared::scan::{leading_integer, split_while};
+use std::borrow::Cow;
+
+use shared::scan::{is_digits, same, split_while};
 
 /// sadf nests five deep.
 const MAX_DEPTH: usize = 32;
-/// Up to this many digits, a division by a power of ten is exact to the last bit.
-const EXACT_DIGITS: usize = 15;
-const POWERS_OF_TEN: [f64; EXACT_DIGITS + 1] =
-    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -97,38 +95,33 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn number(&mut self) -> Step<f64> {
-        let text = if self.rest.first().is_some_and(u8::is_ascii_digit) {
-            self.rest
-        } else {
-            self.rest.trim_ascii_start()
+        let Some((hundredths, length)) = self.rest.first_chunk().and_then(hundredths) else {
+            return self.any_number();
         };
-        let Some((whole, after)) = leading_integer(text) else { return self.unusual_number() };
-        let (fraction, rest, decimals) = match after {
-            [b'.' | b',', digits @ ..] => match leading_integer(digits) {
-                Some((fraction, rest)) => (fraction, rest, digits.len() - rest.len()),
-                None => (0, after, 0),
-            },
-            _ => (0, after, 0),
-        };
-        if text.len() - rest.len() > EXACT_DIGITS || matches!(rest, [] | [b'e' | b'E' | b'.', ..]) {
-            return self.unusual_number();
-        }
-        self.rest = rest;
-        let scale = POWERS_OF_TEN[decimals];
-        Ok((whole as i64 as f64 * scale + fraction as i64 as f64) / scale)
+        self.rest = &self.rest[length..];
+        // One division of two exact values rounds as parsing the text would.
+        Ok(f64::from(hundredths) / 100.0)
     }
 
     /// Skips `text` if it comes next, to the letter.
     #[inline(always)]
     pub fn skip_exactly(&mut self, text: &[u8]) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+        let split = self.rest.split_at_checked(text.len()).filter(|(start, _)| same(start, text));
+        split.map(|(_, rest)| self.rest = rest).is_some()
     }
 
-    #[cold]
-    fn unusual_number(&mut self) -> Step<f64> {
+    #[inline(never)]
+    fn any_number(&mut self) -> Step<f64> {
         self.peek()?;
-        let word = self.word()?;
-        let number = str::from_utf8(word).ok().and_then(|word| word.parse().ok());
+        let mut text = Cow::Borrowed(self.word()?);
+        if let [b',', decimals @ ..] = self.rest
+            && decimals.first().is_some_and(u8::is_ascii_digit)
+            && is_digits(&text)
+        {
+            self.rest = decimals;
+            text = [&text, &b"."[..], self.word()?].concat().into();
+        }
+        let number = str::from_utf8(&text).ok().and_then(|text| text.parse().ok());
         number.filter(|number: &f64| number.is_finite()).ok_or(Stop::Damaged)
     }
 
@@ -153,4 +146,18 @@ impl<'a> Cursor<'a> {
             _ => self.number().map(drop),
         }
     }
+}
+
+/// A percentage as sysstat prints it by default, such as `12.34`, in hundredths, and its length.
+#[inline(always)]
+fn hundredths(text: &[u8; 7]) -> Option<(u32, usize)> {
+    let digit = |at: usize| char::from(text[at]).to_digit(10);
+    let (mut whole, mut point) = (digit(0)?, 1);
+    while point < 3
+        && let Some(next) = digit(point)
+    {
+        (whole, point) = (whole * 10 + next, point + 1);
+    }
+    let value = whole * 100 + digit(point + 1)? * 10 + digit(point + 2)?;
+    matches!((text[point], text[point + 3]), (b'.' | b',', b',' | b'}')).then_some((value, point + 3))
 }

@@ -58,13 +58,12 @@ impl Sample {
                 cursor.skip_value()?;
             }
             // As a rule the first row's columns follow in its order, which saves looking each key up.
-            while !is_first && leads.get(next).is_some_and(|lead| cursor.skip_exactly(lead)) {
-                per_cpu[start + next] = cursor.number()?;
-                next += 1;
+            if !is_first {
+                next += read_in_order(cursor, &leads[next..], &mut per_cpu[start + next..])?;
             }
             Ok(())
         })?;
-        if per_cpu[start..].iter().any(|value| value.is_nan()) {
+        if per_cpu[start..].iter().fold(false, |is_missing, value| is_missing | value.is_nan()) {
             return Err(Stop::Damaged);
         }
         if is_aggregate {
@@ -72,6 +71,18 @@ impl Sample {
         }
         Ok(())
     }
+}
+
+/// Reads `values` for as long as `leads` come before them, and returns how many it read.
+#[inline(always)]
+fn read_in_order(cursor: &mut Cursor<'_>, leads: &[Vec<u8>], values: &mut [f64]) -> Step<usize> {
+    for (count, (lead, value)) in leads.iter().zip(values).enumerate() {
+        if !cursor.skip_exactly(lead) {
+            return Ok(count);
+        }
+        *value = cursor.number()?;
+    }
+    Ok(leads.len())
 }
 
 /// Not the columns of `-T`, and not a name that could not stand in a log.

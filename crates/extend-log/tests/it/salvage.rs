@@ -81,6 +81,22 @@ fn other_ways_of_writing_a_sample_give_the_same_load() {
 }
 
 #[test]
+fn every_percentage_has_the_value_of_its_text() {
+    for decimals in 0..=3 {
+        let texts: Vec<String> =
+            (0..=10_100).map(|n| format!("{:.decimals$}", f64::from(n) / 100.0)).collect();
+        let expected: Vec<f64> = texts.iter().flat_map(|text| [text.parse().unwrap(); 2]).collect();
+        for point in [".", ","] {
+            let row = |text| format!(r#"{{"cpu": "0", "usr": {text}, "idle": {text}}}"#).replace('.', point);
+            let rows = texts.iter().map(row).collect::<Vec<_>>().join(",\n");
+            let file = format!(r#"{{"sysstat": {{"hosts": [{{"statistics": [{{"cpu-load": [{rows}]}}"#);
+            let (samples, _) = read(file.as_bytes());
+            assert_eq!(samples[0].cpus().flatten().copied().collect::<Vec<_>>(), expected);
+        }
+    }
+}
+
+#[test]
 fn real_files_of_other_kinds() {
     let sandbox = Sandbox::new();
     let file = |name: &str| sandbox.read(&format!("sysstat/{name}.json"));
