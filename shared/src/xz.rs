@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read, Write};
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 use std::thread;
 
 use xz2::bufread::XzDecoder;
@@ -13,15 +13,15 @@ use xz2::write::XzEncoder;
 const MEMORY_LIMIT_BYTES: u64 = 96 << 20;
 /// Below this, a thread costs more than it saves.
 const WORTH_A_THREAD_BYTES: u64 = 64 << 10;
-const CHUNK_BYTES: usize = 64 << 10;
-const CHUNKS_AHEAD: usize = 32;
+const CHUNK_BYTES: usize = 256 << 10;
+const CHUNKS_AHEAD: usize = 16;
 const DEFAULT_LEVEL: u32 = 6;
 
 /// Reads joined xz streams, or a legacy `.lzma` stream.
 pub fn decoder(file: File) -> io::Result<Box<dyn Read>> {
     let size = file.metadata()?.len();
     let stream = Stream::new_auto_decoder(MEMORY_LIMIT_BYTES, CONCATENATED)?;
-    let decoder = Explained(XzDecoder::new_stream(BufReader::new(file), stream));
+    let decoder = Explained(XzDecoder::new_stream(BufReader::with_capacity(CHUNK_BYTES, file), stream));
     Ok(if size < WORTH_A_THREAD_BYTES { Box::new(decoder) } else { Box::new(ReadAhead::new(decoder)?) })
 }
 
@@ -57,23 +57,26 @@ impl<R: Read> Read for Explained<R> {
 /// Decompresses on a thread of its own while the caller parses.
 struct ReadAhead {
     chunks: Receiver<io::Result<Vec<u8>>>,
+    /// Takes read chunks back: the decoder sets the pace, and fresh memory would slow it.
+    used: Sender<Vec<u8>>,
     current: Cursor<Vec<u8>>,
 }
 
 impl ReadAhead {
     fn new(mut source: impl Read + Send + 'static) -> io::Result<Self> {
-        let (sender, chunks) = sync_channel(CHUNKS_AHEAD);
+        let ((sender, chunks), (used, spare)) = (sync_channel(CHUNKS_AHEAD), channel());
         thread::Builder::new().spawn(move || {
             loop {
-                let mut chunk = Vec::with_capacity(CHUNK_BYTES);
-                let result = source.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut chunk);
-                let more = matches!(result, Ok(CHUNK_BYTES));
-                if sender.send(result.map(|_| chunk)).is_err() || !more {
+                let mut chunk: Vec<u8> = spare.try_recv().unwrap_or_default();
+                chunk.resize(CHUNK_BYTES, 0);
+                let result = source.read(&mut chunk).map(|count| chunk.truncate(count));
+                let more = result.is_ok() && !chunk.is_empty();
+                if sender.send(result.map(|()| chunk)).is_err() || !more {
                     break;
                 }
             }
         })?;
-        Ok(Self { chunks, current: Cursor::default() })
+        Ok(Self { chunks, used, current: Cursor::default() })
     }
 }
 
@@ -82,7 +85,9 @@ impl Read for ReadAhead {
         if self.current.position() == self.current.get_ref().len() as u64
             && let Ok(chunk) = self.chunks.recv()
         {
-            self.current = Cursor::new(chunk?);
+            let used = std::mem::replace(&mut self.current, Cursor::new(chunk?));
+            // After the last chunk, nobody wants them back.
+            let _ = self.used.send(used.into_inner());
         }
         self.current.read(buffer)
     }

@@ -34,7 +34,7 @@ fn the_line_limit_is_exact() {
 
 #[cfg(feature = "xz")]
 #[test]
-fn xz_may_be_joined_but_not_cut_or_greedy() {
+fn xz_may_be_joined_but_not_cut_damaged_or_greedy() {
     use xz2::read::XzEncoder;
     use xz2::stream::{LzmaOptions, Stream};
     let bytes = |mut encoder: XzEncoder<&[u8]>| {
@@ -45,20 +45,27 @@ fn xz_may_be_joined_but_not_cut_or_greedy() {
     let read = |packed: &[u8]| {
         let file = tempfile::Builder::new().suffix(".xz").tempfile().unwrap();
         std::fs::write(&file, packed).unwrap();
-        lines(Input::open(file.path())?).map(|lines| lines.len())
+        lines(Input::open(file.path())?)
     };
     // Large enough to be read ahead on a thread.
     let text: String =
         (0..40_000u64).map(|n| format!("{}\n", n.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect();
     let packed = bytes(XzEncoder::new(text.as_bytes(), 0));
-    assert_eq!(read(&packed.repeat(2)).unwrap(), 80_000);
+    let twice = text.repeat(2);
+    assert_eq!(read(&packed.repeat(2)).unwrap(), lines(Input::new("f", twice.as_bytes())).unwrap());
     for kept in [20, packed.len() - 1] {
         assert!(format!("{:#}", read(&packed[..kept]).unwrap_err()).contains("cut short"));
     }
 
+    // The one block's CRC64 stands before the index, whose size is in the stream's footer.
+    let index_bytes = (usize::from(packed[packed.len() - 8]) + 1) * 4;
+    let mut wrong_checksum = packed.clone();
+    wrong_checksum[packed.len() - 12 - index_bytes - 1] ^= 1;
+    assert!(format!("{:#}", read(&wrong_checksum).unwrap_err()).contains("damaged"));
+
     let legacy = Stream::new_lzma_encoder(&LzmaOptions::new_preset(0).unwrap()).unwrap();
     let mut packed = bytes(XzEncoder::new_stream(b"a\n", legacy));
-    assert_eq!(read(&packed).unwrap(), 1);
+    assert_eq!(read(&packed).unwrap(), ["1=a"]);
     packed[1..5].copy_from_slice(&(1u32 << 30).to_le_bytes());
     assert!(format!("{:#}", read(&packed).unwrap_err()).contains("limit of 96 MiB"));
 }
