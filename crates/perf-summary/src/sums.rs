@@ -1,73 +1,46 @@
-//! Weights by name, laid out for a job that is bound by cache misses.
-//!
-//! A map of boxed names has four misses on the way to a sum. This has two, and
-//! [`Sums::add_all`] lets the processor wait for those of many rows at once.
+//! Weights by name. The names lie end to end, which saves an allocation and a cache miss for each.
 
 use std::hash::{BuildHasher, Hasher};
-use std::hint::black_box;
 
 use anyhow::{Result, bail};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use shared::relay::{Span, Texts};
+use shared::scan::same;
 
 use crate::tally::Weight;
 
-/// How many additions [`Sums::add_all`] takes.
-pub const AT_ONCE: usize = 64;
 const MAX_NAME_BYTES: usize = 1 << 30;
 
 #[derive(Debug, Default)]
 pub struct Sums {
     hasher: RandomState,
+    ids: HashTable<u32>,
+    entries: Vec<Entry>,
     names: Texts,
-    slots: HashTable<Slot>,
 }
 
 #[derive(Debug)]
-struct Slot {
-    id: u32,
+struct Entry {
     owner: u32,
     name: Span,
     weight: Weight,
 }
 
 impl Sums {
-    /// Adds each weight to the sum of its owner's name, and returns the ids of those sums.
+    /// Adds to the sum of an owner's name, and returns the id of that sum.
     /// Ids count up in the order of first appearance.
     #[inline(always)]
-    pub fn add_all<'a>(
-        &mut self,
-        additions: impl Iterator<Item = (u32, &'a [u8], Weight)> + Clone,
-    ) -> Result<[u32; AT_ONCE]> {
-        let mut hashes = [0; AT_ONCE];
-        for (hash, (owner, name, _)) in hashes.iter_mut().zip(additions.clone()) {
-            *hash = hash_of(&self.hasher, owner, name);
+    pub fn add(&mut self, owner: u32, name: &[u8], weight: Weight) -> Result<u32> {
+        let hash = hash_of(&self.hasher, owner, name);
+        for &id in self.ids.iter_hash(hash) {
+            let entry = &mut self.entries[id as usize];
+            if entry.owner == owner && same(self.names.get(entry.name), name) {
+                entry.weight += weight;
+                return Ok(id);
+            }
         }
-        if self.slots.len() > 16 * AT_ONCE {
-            self.draw_into_cache(&hashes);
-        }
-        let mut ids = [0; AT_ONCE];
-        for ((id, hash), (owner, name, weight)) in ids.iter_mut().zip(hashes).zip(additions) {
-            *id = match self
-                .slots
-                .find_mut(hash, |slot| slot.owner == owner && self.names.get(slot.name) == name)
-            {
-                Some(slot) => {
-                    slot.weight += weight;
-                    slot.id
-                }
-                None => self.insert(hash, owner, name, weight)?,
-            };
-        }
-        Ok(ids)
-    }
-
-    /// Touches the likely slots, then their names, in loops short enough for the misses to overlap.
-    fn draw_into_cache(&self, hashes: &[u64; AT_ONCE]) {
-        let spans = hashes.map(|hash| self.slots.find(hash, |_| true).map(|slot| slot.name));
-        let ends = |name: &[u8]| name.first().zip(name.last()).map_or(0, |(first, last)| first | last);
-        black_box(spans.iter().flatten().fold(0, |all, &span| all | ends(self.names.get(span))));
+        self.insert(hash, owner, name, weight)
     }
 
     #[cold]
@@ -75,10 +48,13 @@ impl Sums {
         if self.names.all().len() > MAX_NAME_BYTES {
             bail!("the different names add up to more than the limit of 1 GiB");
         }
-        let Self { hasher, names, slots } = self;
-        let id = slots.len().try_into()?;
-        let slot = Slot { id, owner, name: names.push(name), weight };
-        slots.insert_unique(hash, slot, |slot| hash_of(hasher, slot.owner, names.get(slot.name)));
+        let Self { hasher, ids, entries, names } = self;
+        let id = entries.len().try_into()?;
+        entries.push(Entry { owner, name: names.push(name), weight });
+        ids.insert_unique(hash, id, |&id| {
+            let entry = &entries[id as usize];
+            hash_of(hasher, entry.owner, names.get(entry.name))
+        });
         Ok(id)
     }
 
@@ -88,9 +64,7 @@ impl Sums {
 
     /// Each owner, name and weight, by id.
     pub fn entries(&self) -> impl Iterator<Item = (usize, &[u8], Weight)> {
-        let mut slots: Vec<(u32, &Slot)> = self.slots.iter().map(|slot| (slot.id, slot)).collect();
-        slots.sort_unstable_by_key(|&(id, _)| id);
-        slots.into_iter().map(|(_, slot)| (slot.owner as usize, self.names.get(slot.name), slot.weight))
+        self.entries.iter().map(|entry| (entry.owner as usize, self.names.get(entry.name), entry.weight))
     }
 }
 

@@ -1,11 +1,11 @@
 //! Adds up rows as they are read, in memory that follows the number of distinct names.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, Mul};
 
 use anyhow::{Context, Result};
 use shared::relay::{Relay, Span, Texts};
 
-use crate::sums::{AT_ONCE, Sums};
+use crate::sums::Sums;
 
 /// 100%, in the millionths of a percent that keep sums of perf's percentages exact.
 pub const WHOLE_SHARE: u64 = 100_000_000;
@@ -25,6 +25,14 @@ impl AddAssign for Weight {
         self.samples += other.samples;
         self.share += other.share;
         self.period += other.period;
+    }
+}
+
+impl Mul<u64> for Weight {
+    type Output = Self;
+
+    fn mul(self, times: u64) -> Self {
+        Self { samples: self.samples * times, share: self.share * times, period: self.period * times }
     }
 }
 
@@ -68,48 +76,51 @@ pub struct Breakdown {
 }
 
 impl Breakdown {
-    fn add(&mut self, batch: &Batch) -> Result<()> {
-        for rows in batch.rows.chunks(AT_ONCE) {
-            let add = |sums: &mut Sums, owners: &[u32; AT_ONCE], column: usize| {
-                let owned = owners.iter().zip(rows);
-                sums.add_all(
-                    owned.map(|(&owner, (names, weight))| (owner, batch.names.get(names[column]), *weight)),
-                )
-            };
-            let threads = add(&mut self.threads, &[0; AT_ONCE], THREAD)?;
-            let thread_modules = add(&mut self.thread_modules, &threads, MODULE)?;
-            let mut modules = [0; AT_ONCE];
-            for ((module, pair), (names, _)) in modules.iter_mut().zip(thread_modules).zip(rows) {
-                if pair as usize == self.module_ids.len() {
-                    let addition = (0, batch.names.get(names[MODULE]), Weight::default());
-                    self.module_ids.push(self.modules.add_all([addition].into_iter())?[0]);
-                }
-                *module = self.module_ids[pair as usize];
+    fn add(&mut self, Batch { runs, functions, names }: &Batch) -> Result<()> {
+        let mut functions = functions.iter().map(|&name| names.get(name));
+        for run in runs {
+            let (module_name, weight) = (names.get(run.module), run.row_weight * run.rows);
+            let thread = self.threads.add(0, names.get(run.thread), weight)?;
+            let pair = self.thread_modules.add(thread, module_name, weight)?;
+            if pair as usize == self.module_ids.len() {
+                self.module_ids.push(self.modules.add(0, module_name, Weight::default())?);
             }
-            add(&mut self.functions, &modules, FUNCTION)?;
-            if let Some(sums) = &mut self.thread_functions {
-                add(sums, &thread_modules, FUNCTION)?;
+            let module = self.module_ids[pair as usize];
+            for function in functions.by_ref().take(run.rows as usize) {
+                self.functions.add(module, function, run.row_weight)?;
+                if let Some(sums) = &mut self.thread_functions {
+                    sums.add(pair, function, run.row_weight)?;
+                }
             }
         }
         Ok(())
     }
 }
 
-const THREAD: usize = 0;
-const MODULE: usize = 1;
-const FUNCTION: usize = 2;
 const BATCH_ROWS: usize = 4096;
 const BATCH_BYTES: usize = 64 * BATCH_ROWS;
 
 #[derive(Default)]
 struct Batch {
-    rows: Vec<([Span; 3], Weight)>,
+    runs: Vec<Run>,
+    /// One for each row of each run.
+    functions: Vec<Span>,
     names: Texts,
+}
+
+/// Rows in succession that differ only in their function.
+struct Run {
+    thread: Span,
+    module: Span,
+    row_weight: Weight,
+    rows: u64,
 }
 
 pub struct Tally {
     pub totals: Totals,
     batch: Batch,
+    /// The last row was counted.
+    is_in_run: bool,
     breakdown: Relay<Breakdown, Batch>,
 }
 
@@ -119,29 +130,48 @@ impl Tally {
         Self {
             totals: Totals::default(),
             batch: Batch::default(),
+            is_in_run: false,
             breakdown: Relay::new(breakdown, Breakdown::add),
         }
     }
 
     #[inline(always)]
     pub fn add(&mut self, row: Row<'_>) -> Result<()> {
-        if row.weight == Weight::default() && self.totals.columns.has_weightless_rows {
-            return Ok(());
+        self.is_in_run = row.weight != Weight::default() || !self.totals.columns.has_weightless_rows;
+        if self.is_in_run {
+            let Batch { runs, names, .. } = &mut self.batch;
+            let (thread, module) = (names.push(row.thread), names.push(row.module));
+            runs.push(Run { thread, module, row_weight: row.weight, rows: 0 });
         }
+        self.add_like_last(row.function).map(drop)
+    }
+
+    /// Adds a row that differs from the last only in its function.
+    /// False if that takes the whole row and [`Tally::add`].
+    #[inline(always)]
+    pub fn add_like_last(&mut self, function: &[u8]) -> Result<bool> {
+        let Batch { runs, functions, names } = &mut self.batch;
+        let Some(run) = runs.last_mut().filter(|_| self.is_in_run) else { return Ok(false) };
         // No other sum can be larger than the total.
-        self.totals.add(row.weight).context("the counts add up to more than 64 bits hold")?;
-        let Batch { rows, names } = &mut self.batch;
-        rows.push(([names.push(row.thread), names.push(row.module), names.push(row.function)], row.weight));
-        if rows.len() == BATCH_ROWS || names.all().len() > BATCH_BYTES {
-            self.breakdown.send(&mut self.batch)?;
-            self.batch.rows.clear();
-            self.batch.names.clear();
+        self.totals.add(run.row_weight).context("the counts add up to more than 64 bits hold")?;
+        run.rows += 1;
+        functions.push(names.push(function));
+        if functions.len() == BATCH_ROWS || names.all().len() > BATCH_BYTES {
+            self.send_batch()?;
         }
+        Ok(true)
+    }
+
+    fn send_batch(&mut self) -> Result<()> {
+        self.breakdown.send(&mut self.batch)?;
+        self.batch.runs.clear();
+        self.batch.functions.clear();
+        self.batch.names.clear();
         Ok(())
     }
 
     pub fn finish(mut self) -> Result<(Totals, Breakdown)> {
-        self.breakdown.send(&mut self.batch)?;
+        self.send_batch()?;
         Ok((self.totals, self.breakdown.finish()?))
     }
 }

@@ -143,7 +143,7 @@ fn default_at_blanks(rows: &[&[u8]]) -> Option<Layout> {
     let layout = Layout::new(roles.collect(), Cuts::Blanks);
     // A name that is a number here could as well be a further column of numbers.
     let is_clear = |row: &&[u8]| {
-        layout.split(row).is_some_and(|row| percentage(row.thread).is_none() && !row.thread.is_empty())
+        layout.split(row).is_some_and(|(row, _)| percentage(row.thread).is_none() && !row.thread.is_empty())
     };
     rows.iter().all(is_clear).then_some(layout)
 }

@@ -100,9 +100,15 @@ impl Layout {
         }
     }
 
+    /// The row and, if only a Symbol cell follows it, the text of its other cells.
     #[inline(always)]
-    pub fn split<'a>(&self, line: &'a [u8]) -> Option<Row<'a>> {
-        self.split_at_cuts(line).or_else(|| self.split_at_blanks(line))
+    pub fn split<'a>(&self, line: &'a [u8]) -> Option<(Row<'a>, Option<&'a [u8]>)> {
+        let Some(row) = self.split_at_cuts(line) else { return Some((self.split_at_blanks(line)?, None)) };
+        let lead = match (&self.cuts, self.roles.last()) {
+            (Cuts::Offsets(starts), Some(Role::Function)) => starts.last().and_then(|&end| line.get(..end)),
+            _ => None,
+        };
+        Some((row, lead))
     }
 
     #[inline(always)]
@@ -148,8 +154,7 @@ impl Layout {
 
     #[inline(always)]
     fn fill<'a>(&self, row: &mut Row<'a>, role: Role, cell: &'a [u8]) -> Option<()> {
-        let cell = if let [b' ', ..] = cell { skip_spaces(cell) } else { cell };
-        let cell = if let [.., b' '] = cell { drop_trailing_spaces(cell) } else { cell };
+        let cell = unpadded(cell);
         let number = || if self.group_size == 1 { Some(cell) } else { self.member_of(cell) };
         match role {
             Role::Share => row.weight.share = percentage(number()?)?,
@@ -170,6 +175,12 @@ impl Layout {
     fn member_of<'a>(&self, cell: &'a [u8]) -> Option<&'a [u8]> {
         cell.fields_with(|c| c == ' ').nth(self.member)
     }
+}
+
+#[inline(always)]
+pub fn unpadded(cell: &[u8]) -> &[u8] {
+    let cell = if let [b' ', ..] = cell { skip_spaces(cell) } else { cell };
+    if let [.., b' '] = cell { drop_trailing_spaces(cell) } else { cell }
 }
 
 /// A leading number such as `46.28` or `46,28` in millionths, and the rest.

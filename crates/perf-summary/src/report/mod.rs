@@ -1,5 +1,6 @@
 //! Reads the text of `perf report`: a table for each event, with or without its header.
 
+mod colour;
 mod header;
 mod headerless;
 mod layout;
@@ -7,7 +8,6 @@ mod roles;
 mod table;
 
 use anyhow::{Result, bail};
-use bstr::ByteSlice;
 use shared::input::{Input, Line};
 use shared::text::list;
 use shared::warning::Warnings;
@@ -16,7 +16,6 @@ use self::header::{Fixed, Header};
 use self::table::Table;
 use crate::tally::{Breakdown, Totals};
 
-const ESCAPE: u8 = 0x1b;
 /// Enough to help choose; a report has a handful.
 const NAMED_EVENTS: usize = 100;
 
@@ -48,10 +47,11 @@ pub fn read(mut input: Input<'_>, request: Request<'_>, warnings: &mut Warnings)
         events: 0,
         names: Vec::new(),
     };
-    let mut colourless = Vec::new();
-    while let Some(line) = input.next_line()? {
-        reader.line(Line { text: without_colour(line.text, &mut colourless), ..line }, warnings)?;
-    }
+    colour::each_plain_line(
+        &mut input,
+        #[inline(always)]
+        |line| reader.line(line, warnings),
+    )?;
     let file = input.name();
     reader.close(file, warnings)?;
 
@@ -195,19 +195,4 @@ fn fit(name: &str, wanted: &str) -> Option<Fit> {
             .strip_prefix(wanted)
             .is_some_and(|rest| rest.starts_with([':', '/']) || wanted.ends_with('/'));
     if name == wanted { Some(Fit::Exact) } else { is_loose.then_some(Fit::Loose) }
-}
-
-/// Drops the ANSI colour codes that perf puts round large percentages.
-#[inline]
-fn without_colour<'a>(line: &'a [u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
-    let Some(first) = memchr::memchr(ESCAPE, line) else { return line };
-    buffer.clear();
-    buffer.extend(&line[..first]);
-    for piece in line[first + 1..].split_str(&[ESCAPE]) {
-        match shared::scan::split_while(piece, |byte| b"[0123456789;".contains(&byte)) {
-            ([b'[', ..], [b'm', rest @ ..]) => buffer.extend(rest),
-            _ => buffer.extend([ESCAPE].iter().chain(piece)),
-        }
-    }
-    buffer
 }

@@ -9,7 +9,7 @@ use shared::warning::Warnings;
 use super::Report;
 use super::header::{Fixed, Header};
 use super::headerless::{self, leading_share};
-use super::layout::{Layout, markers, without_fold_sign};
+use super::layout::{Layout, markers, symbol, unpadded, without_fold_sign};
 use crate::tally::{Row, Tally};
 
 /// perf gives all rows of a table the same widths, so its first rows tell the layout of the rest.
@@ -33,6 +33,8 @@ pub struct Table {
     waiting: Vec<(u64, Vec<u8>)>,
     waiting_bytes: usize,
     previous_share: u64,
+    /// The last row up to its Symbol cell, or nothing. perf sorts its rows, so most start like the one before.
+    previous_lead: Vec<u8>,
     after_blank_line: bool,
     tally: Tally,
 }
@@ -64,6 +66,7 @@ impl Table {
             waiting: Vec::new(),
             waiting_bytes: 0,
             previous_share: u64::MAX,
+            previous_lead: Vec::new(),
             after_blank_line: false,
             tally: Tally::new(keep_rows),
         };
@@ -127,15 +130,32 @@ impl Table {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, line: Line<'_>, fixed: &Fixed, warnings: &mut Warnings) -> Result<()> {
+        if !self.previous_lead.is_empty()
+            && let Some(cell) = line.text.strip_prefix(&self.previous_lead[..])
+            && let Some(function) = symbol(unpadded(cell))
+            && self
+                .tally
+                .add_like_last(fixed.function.as_deref().unwrap_or(function))
+                .with_context(|| line.at.to_string())?
+        {
+            return Ok(());
+        }
+        self.split_and_add(line, fixed, warnings)
+    }
+
+    #[inline(never)]
+    fn split_and_add(&mut self, line: Line<'_>, fixed: &Fixed, warnings: &mut Warnings) -> Result<()> {
         let Some(layout) = &self.layout else { return Ok(()) };
         // `-g folded` prints stacks that start like a row, but in the first column.
         let is_stack = line.text.first().is_some_and(u8::is_ascii_digit)
             && markers(line.text).next().is_none()
             && self.tally.totals.columns.function;
         match layout.split(line.text).filter(|_| !is_stack) {
-            Some(row) => {
+            Some((row, lead)) => {
+                self.previous_lead.clear();
+                self.previous_lead.extend_from_slice(lead.unwrap_or_default());
                 self.previous_share = row.children_share.max(row.weight.share);
                 let row = Row {
                     thread: fixed.thread.as_deref().unwrap_or(row.thread),

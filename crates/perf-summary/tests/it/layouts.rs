@@ -204,6 +204,43 @@ fn a_long_report_is_summed_whole() {
     assert_eq!((profile.functions[0].0.1.as_deref(), profile.functions[0].1.samples), (Some("f1"), 20));
 }
 
+#[test]
+fn rows_that_start_alike_are_each_counted_or_missed() {
+    let rows: Vec<_> = (0..20_000)
+        .map(|n| (2, format!("t{}", n / 15_000), "m".to_owned(), format!("f{}", n % 100)))
+        .collect();
+    let sandbox = Sandbox::new();
+    let summary = sandbox.write("r", report(&rows)).json("r");
+    assert_eq!(sums(&summary["threads"], "thread"), json!({"t0": 30_000, "t1": 10_000}));
+    assert_eq!(column(&summary["functions"], "samples"), json!(vec![400; 100]));
+
+    let header = "# Overhead  Command  Symbol\n# ........  .......  ......\n";
+    let rows = ["[.] f", "no marker", "[k] f  "]
+        .map(|cell| format!("    25.00%  t        {cell}\n  |--50.00%--main\n"));
+    let run = sandbox.write("r", header.to_owned() + &rows.concat()).run("r --format json");
+    let functions = &run.warns("r:5: cannot tell").json()["functions"];
+    assert_eq!((column(functions, "function"), column(functions, "percent")), (json!(["f"]), json!([50.0])));
+}
+
+#[test]
+fn callers_that_start_alike_take_no_weight_from_the_row_before() {
+    let rows = [(5, "t", "m", "leaf"), (0, "t", "m", "caller"), (0, "t", "m", "main")];
+    let summary = Sandbox::new().write("r", report(&rows)).json("r");
+    assert_eq!(sums(&summary["functions"], "function"), json!({"leaf": 5}));
+}
+
+#[test]
+fn colours_are_dropped_anywhere_in_a_long_report() {
+    let rows: Vec<_> = (0..5000).map(|n| (1, "t", "m", ["f", "red"][usize::from(n % 701 == 700)])).collect();
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = report(&rows).replace("red", "\x1b[31mred\x1b[m").replace('\n', ending);
+        let profile = profile(text.as_bytes()).unwrap();
+        let sums: Vec<_> =
+            profile.functions.iter().map(|((_, name), sum)| (name.as_deref(), sum.samples)).collect();
+        assert_eq!(sums, [(Some("f"), 4993), (Some("red"), 7)]);
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
