@@ -4,7 +4,7 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -90,6 +90,8 @@ impl<'a> Input<'a> {
 
     /// Reads text from anywhere; `name` is for messages.
     pub fn new(name: &str, reader: impl Read + 'a) -> Self {
+        // Unbuffered, the look for a byte order mark would be a system call of its own.
+        let reader = BufReader::new(reader);
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
         Self {
             name: name.to_owned(),

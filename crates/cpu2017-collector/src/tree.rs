@@ -32,7 +32,7 @@ pub struct RunFolder {
 impl Tree {
     pub fn open(dir: &Path) -> Result<Self> {
         let root = dir.read_dir().and_then(|_| std::path::absolute(dir));
-        let root = normalized(&root.with_context(|| dir.display().to_string())?);
+        let root = resolved(Path::new("/"), &root.with_context(|| dir.display().to_string())?);
         let mut workloads = Vec::new();
         for home in catalog::HOMES {
             let folders = entries(&root.join("benchspec").join(home))?;
@@ -50,8 +50,7 @@ impl Tree {
 
     /// The run of this very name, found without listing any folder.
     pub fn run(&self, workload: &Workload, name: RunName, expid: Option<&OsStr>) -> Option<RunFolder> {
-        let mut path = self.runs_of(workload);
-        path.extend(expid);
+        let mut path = resolved(&self.runs_of(workload), Path::new(expid.unwrap_or_default()));
         path.push(name.folder());
         // A file that cannot be examined is kept, so that reading it reports why.
         let is_absent = path.join(COMMAND_FILE).metadata().is_err_and(|error| is_absence(error.kind()));
@@ -109,14 +108,15 @@ fn is_absence(error: ErrorKind) -> bool {
     matches!(error, ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
-/// Drops `.` and `..` by the text alone, as Python's `abspath` does.
-pub fn normalized(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
+/// `path` as seen from `base`, with its `.` and `..` dropped by the text alone, as Python's `abspath` does.
+pub fn resolved(base: &Path, path: &Path) -> PathBuf {
+    let mut normal = PathBuf::with_capacity(base.as_os_str().len() + 1 + path.as_os_str().len());
+    normal.push(base);
     for part in path.components() {
-        if part == Component::ParentDir {
-            normal.pop();
-        } else {
-            normal.push(part);
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => drop(normal.pop()),
+            _ => normal.push(part),
         }
     }
     normal

@@ -16,7 +16,7 @@ use shared::scan::split_while;
 use shared::warning::Warnings;
 
 use self::program::Invocation;
-use crate::tree::normalized;
+use crate::tree::resolved;
 
 /// Real commands have a few hundred bytes; every word of one costs far more memory than its text.
 const MAX_COMMAND_BYTES: usize = 1 << 20;
@@ -54,7 +54,7 @@ impl CommandFile {
         let (mut commands, mut copies, mut inside_value, mut in_later_copy) = (Vec::new(), 1, false, false);
         while let Some(line) = input.next_line()? {
             let text = line.text.trim_ascii();
-            let has_open_quote = || text.iter().filter(|&&byte| byte == b'\'').count() % 2 == 1;
+            let has_open_quote = || memchr::memchr_iter(b'\'', text).fold(false, |is_open, _| !is_open);
             match split_word(text) {
                 (b"-E", _) => inside_value = has_open_quote(),
                 (b"-r" | b"-N" | b"-b" | b"-S" | b"-u", _) => inside_value = false,
@@ -145,7 +145,7 @@ impl Mover<'_> {
     fn path(&self, file: &[u8]) -> PathBuf {
         let is_windows = self.recorded_dir.as_ref().is_some_and(|dir| dir.get(1) == Some(&b':'));
         let file = if is_windows { self.moved(&file.replace("\\", "/")) } else { self.moved(file) };
-        normalized(&self.dir.join(OsStr::from_bytes(&file)))
+        resolved(self.dir, Path::new(OsStr::from_bytes(&file)))
     }
 
     fn moved(&self, word: &[u8]) -> Vec<u8> {

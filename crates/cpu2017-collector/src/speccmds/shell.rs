@@ -51,8 +51,10 @@ pub fn split(mut text: &[u8], backslash_escapes: bool) -> Vec<SimpleCommand> {
 }
 
 /// The leading word without its quotes and escapes, and the rest.
-fn word(mut text: &[u8], backslash_escapes: bool) -> (Vec<u8>, &[u8]) {
-    let (mut word, mut quote) = (Vec::new(), None);
+fn word(text: &[u8], backslash_escapes: bool) -> (Vec<u8>, &[u8]) {
+    let (plain, mut text) =
+        split_while(text, |byte| matches!(byte, b'-'..=b'9' | b'A'..=b'Z' | b'_' | b'a'..=b'z'));
+    let (mut word, mut quote) = (plain.to_vec(), None);
     while let [byte, rest @ ..] = text {
         text = match (quote, *byte, rest) {
             (None, b';' | b'&' | b'|' | b'(' | b')' | b'<' | b'>', _) => break,
