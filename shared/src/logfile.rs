@@ -13,6 +13,7 @@ use crate::table::Cell;
 use crate::text::excerpt;
 
 const RECORD_MARK: &[u8] = b"[::]";
+const USUAL_LINE_BYTES: usize = 1024;
 
 /// A record's three parts, as they stand in the line.
 #[derive(Clone, Copy, Debug)]
@@ -155,11 +156,17 @@ impl Value {
 
     /// The value as a log spells it.
     pub fn spelling(&self) -> Vec<u8> {
+        let mut text = Vec::new();
+        self.spell(&mut text);
+        text
+    }
+
+    fn spell(&self, out: &mut Vec<u8>) {
         match self {
-            Self::None => b"None".to_vec(),
-            Self::Integer(digits) => digits.clone().into(),
-            Self::Float(value) => python::float_text(*value).into(),
-            Self::Text(text) => text.clone(),
+            Self::None => out.extend(b"None"),
+            Self::Integer(digits) => out.extend(digits.as_bytes()),
+            Self::Float(value) => python::with_float_text(*value, |text| out.extend(text.as_bytes())),
+            Self::Text(text) => out.extend(text),
         }
     }
 
@@ -226,14 +233,15 @@ impl Record {
 
     /// Writes the record's line as dfatool does.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let mut line = [RECORD_MARK, b" ", &self.name].concat();
+        let mut line = Vec::with_capacity(USUAL_LINE_BYTES);
+        line.extend([RECORD_MARK, b" ", &self.name].into_iter().flatten());
         for list in [&self.params, &self.attributes] {
             line.extend(b" | ");
             for (index, (key, value)) in list.iter().enumerate() {
                 line.extend((index > 0).then_some(b' '));
                 line.extend(key);
                 line.push(b'=');
-                line.extend(value.spelling());
+                value.spell(&mut line);
             }
         }
         line.push(b'\n');

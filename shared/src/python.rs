@@ -19,11 +19,22 @@ const ZEROS: &[u32] = &[
 
 /// `repr(value)`: the fewest digits that read back the same.
 pub fn float_text(value: f64) -> String {
-    if value.is_nan() {
-        return "nan".to_owned();
-    }
+    with_float_text(value, str::to_owned)
+}
+
+/// Lends [`float_text`] to `take`, as a rule without an allocation.
+pub fn with_float_text<T>(value: f64, take: impl FnOnce(&str) -> T) -> T {
     let mut buffer = zmij::Buffer::new();
     let text = buffer.format(value);
+    // Python writes these without an exponent, as zmij does.
+    if value == 0.0 || (1e-4..1e15).contains(&value.abs()) {
+        take(text)
+    } else {
+        take(&in_pythons_layout(text))
+    }
+}
+
+fn in_pythons_layout(text: &str) -> String {
     if let Some((digits, exponent)) = text.split_once('e') {
         let (sign, exponent) = match exponent.strip_prefix('-') {
             Some(exponent) => ('-', exponent),
@@ -32,10 +43,11 @@ pub fn float_text(value: f64) -> String {
         return format!("{digits}e{sign}{exponent:0>2}");
     }
     // zmij writes one more decade in full than Python does.
-    match text.split_once("0.0000") {
-        Some((sign @ ("" | "-"), digits)) if digits.len() == 1 => format!("{sign}{digits}e-05"),
-        Some((sign @ ("" | "-"), digits)) => format!("{sign}{}.{}e-05", &digits[..1], &digits[1..]),
-        _ => text.to_owned(),
+    let (sign, unsigned) = text.split_at(usize::from(text.starts_with('-')));
+    match unsigned.strip_prefix("0.0000") {
+        Some(digit) if digit.len() == 1 => format!("{sign}{digit}e-05"),
+        Some(digits) => format!("{sign}{}.{}e-05", &digits[..1], &digits[1..]),
+        None => text.to_ascii_lowercase(),
     }
 }
 
@@ -61,11 +73,12 @@ pub fn parse_float(text: &[u8]) -> Option<f64> {
 /// Turns every script's digits into ASCII and drops the underscores between them.
 fn plain_digits(text: &[u8]) -> Option<Cow<'_, str>> {
     let text = text.to_str().ok()?;
-    if text.is_ascii() && !text.contains('_') {
+    if text.bytes().all(|byte| byte.is_ascii() && byte != b'_') {
         return Some(Cow::Borrowed(text));
     }
     let to_ascii = |c: char| {
-        let zero = ZEROS.iter().find(|&&zero| (zero..zero + 10).contains(&c.into()));
+        let mut zeros = ZEROS.iter().take_while(|&&zero| zero <= c.into());
+        let zero = zeros.find(|&&zero| (zero..zero + 10).contains(&c.into()));
         zero.and_then(|zero| char::from_digit(u32::from(c) - zero, 10)).unwrap_or(c)
     };
     let text: String = text.chars().map(to_ascii).collect();

@@ -20,7 +20,7 @@ fn record(line: &[u8]) -> Record {
 #[test]
 fn floats_print_as_in_python() {
     let printed_by_python = "0.0 -0.0 1.0 0.0001 1e-05 -1.5e-05 9.999e-05 8.731997219502559e-08 10.00001 \
-                             9999999999999998.0 1e+16 1.5e+300 5e-324 0.30000000000000004 inf -inf nan";
+                             999999999999999.9 1000000000000000.0 9999999999999998.0 1e+16 1.5e+300 5e-324 0.30000000000000004 inf -inf nan";
     for printed in printed_by_python.split_whitespace() {
         assert_eq!(float_text(printed.parse().unwrap()), printed);
     }

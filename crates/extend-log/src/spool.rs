@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
 use anyhow::{Context, Result};
-use shared::logfile::{Record, RecordText, pairs};
+use shared::logfile::{RecordText, pairs};
 use shared::scan;
 
 const WHAT: &str = "the temporary copy of the log (TMPDIR says where it goes)";
@@ -37,12 +37,15 @@ impl Spool {
     }
 
     /// Goes through the records in the log's order, as often as asked.
-    pub fn replay(&mut self, mut each: impl FnMut(Record, Option<usize>) -> Result<()>) -> Result<()> {
+    pub fn replay(
+        &mut self,
+        mut each: impl FnMut(RecordText<'_>, Option<usize>) -> Result<()>,
+    ) -> Result<()> {
         self.file.rewind().context(WHAT)?;
         for line in BufReader::new(self.file.get_ref()).split(b'\n') {
             let line = line.context(WHAT)?;
             let configuration = scan::integer(scan::split_digits(&line).0).map(|index| index as usize);
-            each(Record::cast(RecordText::find(&line)?.context(WHAT)?)?, configuration)?;
+            each(RecordText::find(&line)?.context(WHAT)?, configuration)?;
         }
         Ok(())
     }

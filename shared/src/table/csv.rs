@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::Cell;
-use crate::python::float_text;
+use crate::python::with_float_text;
 
 /// Writes one header and any number of rows.
 pub struct CsvWriter<'a> {
@@ -20,13 +20,17 @@ impl<'a> CsvWriter<'a> {
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = Cell>) -> Result<()> {
-        let fields = cells.into_iter().map(|cell| match cell {
-            Cell::Text(text) => inert(text),
-            Cell::Integer(value) => value.to_string(),
-            Cell::Real { value, .. } | Cell::Change { value, .. } => float_text(value),
-            Cell::Missing | Cell::Blank => String::new(),
-        });
-        Ok(self.writer.write_record(fields)?)
+        for cell in cells {
+            match cell {
+                Cell::Text(text) => self.writer.write_field(inert(text)),
+                Cell::Integer(value) => self.writer.write_field(value.to_string()),
+                Cell::Real { value, .. } | Cell::Change { value, .. } => {
+                    with_float_text(value, |text| self.writer.write_field(text))
+                }
+                Cell::Missing | Cell::Blank => self.writer.write_field(""),
+            }?;
+        }
+        Ok(self.writer.write_record(None::<&str>)?)
     }
 
     /// Must follow the last row: a write error would otherwise go unseen.

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::logfile::{Fields, Value};
+use shared::logfile::Fields;
 use shared::table::{Cell, CsvWriter};
 
 use super::records::Records;
@@ -18,8 +18,10 @@ type Keys = BTreeSet<Vec<u8>>;
 pub fn write(out: &mut dyn Write, mut records: Records<'_>) -> Result<()> {
     let (mut params, mut attributes) = (Keys::new(), Keys::new());
     records.for_each(|row| {
-        params.extend(row.record.params.keys().cloned());
-        attributes.extend(row.record.attributes.keys().cloned());
+        if row.has_new_keys {
+            params.extend(row.record.params.keys().cloned());
+            attributes.extend(row.record.attributes.keys().cloned());
+        }
         if params.len() + attributes.len() > MAX_COLUMNS {
             bail!("the records have more than the limit of {MAX_COLUMNS} different keys; use --format json");
         }
@@ -45,6 +47,10 @@ pub fn write(out: &mut dyn Write, mut records: Records<'_>) -> Result<()> {
     csv.flush()
 }
 
+/// `keys` include those of `fields`, and both are sorted.
 fn cells(keys: &Keys, fields: &Fields) -> impl Iterator<Item = Cell> {
-    keys.iter().map(|key| fields.get(key).map_or(Cell::Missing, Value::cell))
+    let mut fields = fields.iter().peekable();
+    keys.iter().map(move |key| {
+        fields.next_if(|(own, _)| *own == key).map_or(Cell::Missing, |(_, value)| value.cell())
+    })
 }

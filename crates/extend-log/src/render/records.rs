@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use serde::Serialize;
-use shared::logfile::{Fields, Record, Value};
+use shared::logfile::{Fields, Record, Value, pairs};
 use shared::text::excerpt;
 use shared::warning::Warnings;
 
@@ -25,6 +25,9 @@ pub struct Row<'a> {
     pub record: &'a Record,
     #[serde(flatten)]
     pub origin: Option<Origin<'a>>,
+    /// False only if the row before had the same keys.
+    #[serde(skip)]
+    pub has_new_keys: bool,
 }
 
 /// The sample that a record was made from.
@@ -37,14 +40,7 @@ pub struct Origin<'a> {
 impl Records<'_> {
     pub fn for_each(&mut self, mut each: impl FnMut(Row<'_>) -> Result<()>) -> Result<()> {
         if let Some(spool) = &mut self.spool {
-            let added: Vec<Fields> = self.experiments.iter().map(mean_load).collect();
-            return spool.replay(|mut record, configuration| {
-                if let Some(index) = configuration {
-                    let own = std::mem::replace(&mut record.attributes, added[index].clone());
-                    record.attributes.extend(own);
-                }
-                each(Row { record: &record, origin: None })
-            });
+            return joined(self.experiments, spool, each);
         }
         for Experiment { configuration, measurement } in self.experiments {
             let params = configuration.params.clone();
@@ -52,11 +48,39 @@ impl Records<'_> {
             for load in &measurement.loads {
                 record.attributes = load.attributes();
                 let origin = Origin { sample: load.index, timestamp: load.timestamp.as_deref() };
-                each(Row { record: &record, origin: Some(origin) })?;
+                each(Row { record: &record, origin: Some(origin), has_new_keys: true })?;
             }
         }
         Ok(())
     }
+}
+
+fn joined(
+    experiments: &[Experiment],
+    spool: &mut Spool,
+    mut each: impl FnMut(Row<'_>) -> Result<()>,
+) -> Result<()> {
+    let added: Vec<Fields> = experiments.iter().map(mean_load).collect();
+    let mut record = Record { name: Vec::new(), params: Fields::new(), attributes: Fields::new() };
+    let mut last_shape = Vec::new();
+    spool.replay(|text, configuration| {
+        // Successive records mostly differ in their attributes' values alone, so the rest is made once.
+        let own = pairs(text.attributes).collect::<Result<Vec<_>, _>>()?;
+        let parts = [text.name, text.params].into_iter().chain(own.iter().map(|&(key, _)| key));
+        let shape = parts.collect::<Vec<_>>().join(&b'\n');
+        let repeats = shape == last_shape;
+        if repeats {
+            for (key, value) in own {
+                record.attributes.get_mut(key).into_iter().for_each(|old| *old = Value::attribute(value));
+            }
+        } else {
+            (record, last_shape) = (Record::cast(text)?, shape);
+            let load = configuration.map(|index| added[index].clone()).unwrap_or_default();
+            let own = std::mem::replace(&mut record.attributes, load);
+            record.attributes.extend(own);
+        }
+        each(Row { record: &record, origin: None, has_new_keys: !repeats })
+    })
 }
 
 /// A record keeps its own `cpu_usr`, and so does not get the measured one.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use shared::logfile::Value;
+use shared::logfile::{self, Value};
 use shared::table::{Cell, Table};
 
 use crate::Experiment;
@@ -40,14 +40,14 @@ pub fn table(experiments: &[Experiment], template: &Template, spool: Option<&mut
 fn logged_means(spool: &mut Spool, configurations: usize) -> Result<Vec<Means>> {
     let mut record_names = BTreeSet::new();
     spool.replay(|record, configuration| {
-        record_names.extend(configuration.map(|_| record.name));
+        record_names.extend(configuration.map(|_| record.name.to_vec()));
         Ok(())
     })?;
     let mut means = vec![Means::default(); configurations];
     spool.replay(|record, configuration| {
         let prefix =
             if record_names.len() > 1 { format!("{}: ", record.name.as_bstr()) } else { String::new() };
-        for (name, value) in record.attributes {
+        for (name, value) in logfile::fields(record.attributes, Value::attribute)? {
             if let (Some(index), Value::Float(value)) = (configuration, value) {
                 means[index].add(format!("{prefix}{}", name.as_bstr()), value);
             }

@@ -82,6 +82,34 @@ fn join_adds_the_mean_load_and_keeps_every_record() {
 }
 
 #[test]
+fn a_joined_record_keeps_nothing_of_the_one_before() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m/1.json", loads(50.0, 50.0)).write("m/2.json", loads(25.0, 25.0));
+    let records = [
+        "a | n=1 | t=1 u=2",
+        "a | n=1 | t=x u=",
+        "a | n=1 | t=3",
+        "a | n=2 | t=4",
+        "b | n=2 | t=5",
+        "b | n=2 | v=6 v=7",
+        "b | n=2 | v=8 v=9",
+    ];
+    sandbox.write("log", records.map(|record| format!("[::] {record}\n")).concat());
+    let csv = sandbox.run(&format!("{BY_N} --join --idle-thresholds 50 --format csv")).quietly().out;
+    let expected = [
+        "name,n,cpu_idle,cpu_nle50,cpu_usr,t,u,v",
+        "a,1,0.5,1.0,0.5,1.0,2.0,",
+        "a,1,0.5,1.0,0.5,x,,",
+        "a,1,0.5,1.0,0.5,3.0,,",
+        "a,2,0.75,0.0,0.25,4.0,,",
+        "b,2,0.75,0.0,0.25,5.0,,",
+        "b,2,0.75,0.0,0.25,,,7.0",
+        "b,2,0.75,0.0,0.25,,,9.0",
+    ];
+    assert_eq!(csv.lines().collect::<Vec<_>>(), expected);
+}
+
+#[test]
 fn join_mixes_and_replaces_none_of_the_logs_values() {
     let sandbox = Sandbox::new();
     sandbox
