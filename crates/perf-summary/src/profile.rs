@@ -95,9 +95,10 @@ impl Profile {
             .functions
             .entries()
             .map(|(module, raw, weight)| ((modules[module].clone(), function(raw)), weight));
-        // Functions come by the ten thousand, and only renaming can make two of them one.
+        // Functions and rows come by the ten thousand, and only renaming can make two of them one.
         let is_renamed =
             grouping.merge_unresolved || !breakdown.functions.is_ascii() || !breakdown.modules.is_ascii();
+        let are_rows_renamed = is_renamed || grouping.threads.is_some() || !breakdown.threads.is_ascii();
         let by_module =
             pairs.iter().filter(|_| columns.module).map(|((_, module), weight)| (module.clone(), *weight));
         Self {
@@ -107,7 +108,7 @@ impl Profile {
             total: totals.total,
             basis,
             functions: basis.ranked(if is_renamed { merged(functions) } else { functions.collect() }),
-            rows: basis.ranked(merged(rows)),
+            rows: basis.ranked(if are_rows_renamed { merged(rows) } else { rows.collect() }),
             modules: basis.ranked(merged(by_module)),
             threads: basis.threads(pairs.into_iter().filter(|_| columns.thread)),
         }

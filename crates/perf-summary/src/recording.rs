@@ -67,7 +67,7 @@ impl Recording {
     pub fn read(files: &Files, options: &Options, warnings: &mut Warnings) -> Result<Self> {
         let request = report::Request {
             event: options.event.as_deref(),
-            keep_rows: options.format == Some(Format::Csv),
+            keep_rows: options.format == Some(Format::Csv) && options.baselines.is_empty(),
         };
         let (name, report) = if perf_data::is_recording(&files.report) {
             (

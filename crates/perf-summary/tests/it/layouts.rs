@@ -189,6 +189,13 @@ fn options_merge_cut_and_weigh() {
 }
 
 #[test]
+fn rows_of_grouped_threads_are_one_in_csv() {
+    let rows = [(3, "low0", "m", "f"), (1, "low1", "m", "f")];
+    let csv = Sandbox::new().write("r", report(&rows)).run("r --format csv --group-threads").out;
+    assert_eq!(csv.lines().skip(1).collect::<Vec<_>>(), ["r,,low,m,f,4,100.0,,,,,,"]);
+}
+
+#[test]
 fn counts_that_overflow_are_refused() {
     let row = format!("    50.00%    {}  t  m  [.] f\n", u64::MAX);
     Sandbox::new().write("r", row.repeat(2)).run("r").exits(1, "r:2: the counts add up to more than 64 bits");
