@@ -73,7 +73,7 @@ impl Number {
     pub fn plain(text: &[u8]) -> Option<Self> {
         match split_digits(text) {
             (whole, []) => Self::from_parts(whole, b""),
-            (whole, [b'.' | b',', fraction @ ..] | [0xd9, 0xab, fraction @ ..]) if !fraction.is_empty() => {
+            (whole, [b'.' | b',', fraction @ ..]) if !fraction.is_empty() => {
                 Self::from_parts(whole, fraction)
             }
             _ => None,

@@ -87,11 +87,14 @@ struct Fields<'a, 's> {
 impl<'a> Iterator for Fields<'a, '_> {
     type Item = &'a [u8];
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<&'a [u8]> {
         let text = self.rest?;
-        let end =
-            memchr::memchr_iter(self.separator[0], text).find(|&at| text[at..].starts_with(self.separator));
+        // Fields are too short for a call of memchr to pay.
+        let end = match *self.separator {
+            [only] => text.iter().position(|&byte| byte == only),
+            _ => text.find(self.separator),
+        };
         self.rest = end.map(|end| &text[end + self.separator.len()..]);
         Some(text[..end.unwrap_or(text.len())].trim_ascii())
     }
@@ -177,12 +180,14 @@ fn counter<'a>(mut fields: Fields<'a, '_>) -> Option<Reading<&'a [u8]>> {
     };
     let event = fields.joined(is_whole).filter(|event| is_event(event))?;
 
-    let mut cgroup = &b""[..];
-    if !fields.skip_spread() && tail(fields).is_none() {
-        cgroup = fields.next().unwrap_or_default();
-        fields.skip_spread();
+    let (mut cgroup, mut running) = (&b""[..], tail(fields));
+    if running.is_none() {
+        if !fields.skip_spread() {
+            cgroup = fields.next().unwrap_or_default();
+            fields.skip_spread();
+        }
+        running = tail(fields);
     }
-    let running = tail(fields);
     if running.is_none()
         && (fields.rest.is_some_and(|rest| !rest.is_empty())
             || event.contains(&b' ')

@@ -34,7 +34,9 @@ impl Object {
         let is_whole = members.len() < line.len() || members.trim_ascii_end().ends_with(b"}");
         let mut json = members.trim_end_with(|c| c.is_ascii_whitespace() || c == ',' || c == '}').to_vec();
         json.extend(is_whole.then_some(b'}'));
-        mend_decimal_commas(&mut json);
+        if memchr::memchr_iter(b',', &json).any(|at| json.get(at + 1).is_some_and(u8::is_ascii_digit)) {
+            mend_decimal_commas(&mut json);
+        }
         let mut object: Self =
             serde_json::from_str(&json.to_str_lossy().replace(ARABIC_DECIMAL_MARK, ".")).ok()?;
         object.place = object.place.or(object.cpu.take().map(|number| format!("CPU{number}")));
