@@ -16,6 +16,7 @@ use crate::span::Snapshot;
 pub const EMPTY: &str = "the database is empty; the simulation ended before it wrote any statistics";
 /// The simulator locks the file while it writes a snapshot.
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+const IS_CLOCK: &str = "objectname = 'barrier' AND metricname = 'global_time'";
 
 pub struct Database {
     connection: Connection,
@@ -46,7 +47,8 @@ impl Database {
         // A view in a table's place could run without end.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
         // One transaction sees one state of a run that is still being written.
-        connection.execute_batch("BEGIN").map_err(explained)?;
+        // Pages are read about once, so a larger cache would only cost page faults.
+        connection.execute_batch("BEGIN; PRAGMA cache_size = 16").map_err(explained)?;
         Ok(Self { connection })
     }
 
@@ -67,8 +69,7 @@ impl Database {
     /// Selects the global clock alone.
     pub fn select_clock(&self) -> Result<Selection> {
         let mut selection = Selection::default();
-        let query = "SELECT nameid FROM names WHERE metricname = 'global_time' AND objectname = 'barrier'";
-        self.each_row(query, (), |row| {
+        self.each_row(&format!("SELECT nameid FROM names WHERE {IS_CLOCK}"), (), |row| {
             selection.clock = Some(integer(row, 0)?);
             Ok(())
         })?;
@@ -77,18 +78,23 @@ impl Database {
 
     /// Selects the uncore counters of `llc`, and the global clock.
     pub fn select_uncore(&self, llc: &str) -> Result<(Uncore, Selection)> {
-        let mut names = Vec::new();
-        let query =
-            "SELECT nameid, metricname FROM names WHERE objectname = ?1 AND instr(metricname, ?2) = 1";
-        self.each_row(query, (llc, PREFIX), |row| {
-            names.push((integer(row, 0)?, text(row, 1)?));
+        let (mut names, mut clock) = (Vec::new(), None);
+        let query = format!(
+            "SELECT nameid, metricname FROM names \
+             WHERE (objectname = ?1 AND instr(metricname, ?2) = 1) OR ({IS_CLOCK})"
+        );
+        self.each_row(&query, (llc, PREFIX), |row| {
+            match (integer(row, 0)?, text(row, 1)?) {
+                (id, name) if name.starts_with(PREFIX) => names.push((id, name)),
+                (id, _) => clock = Some(id),
+            }
             Ok(())
         })?;
         let uncore = Uncore::new(llc, names.iter().map(|(_, name)| name.as_str()))?;
         // A name that was registered twice counts once.
         let ids: HashMap<&str, i64> = names.iter().map(|(id, name)| (name.as_str(), *id)).collect();
         let metrics = ids.into_iter().filter_map(|(name, id)| Some((id, uncore.metric(name)?))).collect();
-        Ok((uncore, Selection { metrics, ..self.select_clock()? }))
+        Ok((uncore, Selection { metrics, clock }))
     }
 
     /// The selected values of each snapshot, by its id, in one pass.
