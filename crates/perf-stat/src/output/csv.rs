@@ -203,6 +203,7 @@ fn counter<'a>(mut fields: Fields<'a, '_>) -> Option<Reading<&'a [u8]>> {
 fn is_unit(field: &[u8]) -> bool {
     field == b"msec"
         || (field.len() <= 12
+            && !is_digits(field)
             && !field.iter().any(|byte| b"-/_:.".contains(byte))
             && !crate::event::is_fixed(field))
 }
@@ -217,12 +218,13 @@ fn tail(mut fields: Fields<'_, '_>) -> Option<u16> {
     }
 }
 
-/// Whether a line that is no row has the fields of one, with an event of ours and its runtime.
+/// Whether a line that is no row has the fields of one, with an event of ours and its runtime, or a clock.
 pub fn is_damaged(line: &[u8], separator: &[u8]) -> bool {
     [separator, b",", b";", b"\t"].into_iter().filter(|separator| !separator.is_empty()).any(|separator| {
         let fields: Vec<&[u8]> =
             line.split_str(separator).take(MAX_PIECES).map(|field| field.trim_with(|c| c == '"')).collect();
         let has_runtime = |pair: &[&[u8]]| is_digits(pair[1]) && crate::event::is_fixed(pair[0]);
-        fields.len() >= 5 && fields.windows(2).skip(2).any(has_runtime)
+        let is_clock = |pair: &[&[u8]]| pair[0].trim_ascii() == b"msec" && pair[1].contains_str("-clock");
+        fields.len() >= 5 && (fields.windows(2).skip(2).any(has_runtime) || fields.windows(2).any(is_clock))
     })
 }

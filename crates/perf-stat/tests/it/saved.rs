@@ -96,6 +96,8 @@ fn the_workloads_output_is_no_row() {
 
 #[test]
 fn a_damaged_row_is_not_lost_in_silence() {
+    // A spreadsheet has split the decimal comma of `-x,` and saved with semicolons.
+    run("5;;cycles;9;100;00;;\n102;68;msec;task-clock;9;100;00;;\n", "").warns("f:2: cannot read the row");
     let rows = "CPU0,5,,cycles,9,100,,\nCPU1,1.5E+12,,cycles,9,99.5,,\n";
     assert_eq!(run(rows, "").warns("f:2: cannot read the row").json()["rows"][0]["counts"]["cycles"], 5);
     run(&format!("{HEADING}{}{}", row("5", "cs"), row("1x5", "cycles")), "")
