@@ -12,7 +12,8 @@ use crate::python;
 use crate::table::Cell;
 use crate::text::excerpt;
 
-const RECORD_MARK: &[u8] = b"[::]";
+/// What starts a record, anywhere in a line.
+pub const RECORD_MARK: &[u8] = b"[::]";
 const USUAL_LINE_BYTES: usize = 1024;
 
 /// A record's three parts, as they stand in the line.

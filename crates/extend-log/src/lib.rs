@@ -57,7 +57,7 @@ fn read(
         &options.skipped_names,
         warnings,
         |file_names| measurer.start(file_names),
-        |line, configuration| spool.as_mut().map_or(Ok(()), |spool| spool.push(line, configuration)),
+        |record, configuration| spool.as_mut().map_or(Ok(()), |spool| spool.push(record, configuration)),
     )?;
     let measured = configurations.into_iter().zip(measurer.finish(warnings));
     Ok(measured.map(|(configuration, measurement)| Experiment { configuration, measurement }).collect())

@@ -21,14 +21,14 @@ pub struct Configuration {
 }
 
 /// Reads the log. `on_configuration` gets the possible file names of each configuration as it
-/// first appears; `on_record` gets each record's line and the index of its configuration.
+/// first appears; `on_record` gets each record and the index of its configuration.
 pub fn scan(
     input: &mut Input<'_>,
     template: &Template,
     skipped_names: &[String],
     warnings: &mut Warnings,
     on_configuration: impl FnMut(Vec<PathBuf>),
-    mut on_record: impl FnMut(&[u8], Option<usize>) -> Result<()>,
+    mut on_record: impl FnMut(RecordText<'_>, Option<usize>) -> Result<()>,
 ) -> Result<Vec<Configuration>> {
     let mut scanner = Scanner {
         template,
@@ -45,7 +45,7 @@ pub fn scan(
     while let Some(line) = input.next_line()? {
         match scanner.line(line) {
             Ok(Kind::Text) => {}
-            Ok(Kind::Record(configuration)) => on_record(line.text, configuration)?,
+            Ok(Kind::Record(record, configuration)) => on_record(record, configuration)?,
             Err(cause) => {
                 let message =
                     format_args!("{}: {cause}; the line is cut or malformed, and is skipped", line.at);
@@ -75,9 +75,9 @@ const REMEMBERED_BYTES: usize = 1024;
 /// More differing parameters than this tell a user nothing new.
 const DIFFERING_PARAMS: usize = 100;
 
-enum Kind {
+enum Kind<'a> {
     Text,
-    Record(Option<usize>),
+    Record(RecordText<'a>, Option<usize>),
 }
 
 struct Scanner<'a, F> {
@@ -95,7 +95,7 @@ struct Scanner<'a, F> {
 }
 
 impl<F: FnMut(Vec<PathBuf>)> Scanner<'_, F> {
-    fn line(&mut self, line: Line<'_>) -> Result<Kind, Malformed> {
+    fn line<'a>(&mut self, line: Line<'a>) -> Result<Kind<'a>, Malformed> {
         let Some(record) = RecordText::find(line.text)? else {
             return Ok(Kind::Text);
         };
@@ -103,10 +103,10 @@ impl<F: FnMut(Vec<PathBuf>)> Scanner<'_, F> {
         check(record.attributes)?;
         if self.skipped_names.iter().any(|name| name.as_bytes() == record.name) {
             check(record.params)?;
-            return Ok(Kind::Record(None));
+            return Ok(Kind::Record(record, None));
         }
         if let Some(&known) = self.by_spelling.get(record.params) {
-            return Ok(Kind::Record(Some(known)));
+            return Ok(Kind::Record(record, Some(known)));
         }
         let configuration = self.configuration(record.params, line.at)?;
         if let Some(index) = configuration
@@ -117,7 +117,7 @@ impl<F: FnMut(Vec<PathBuf>)> Scanner<'_, F> {
             }
             self.by_spelling.insert(record.params.to_vec(), index);
         }
-        Ok(Kind::Record(configuration))
+        Ok(Kind::Record(record, configuration))
     }
 
     fn configuration(&mut self, list: &[u8], at: Location<'_>) -> Result<Option<usize>, Malformed> {

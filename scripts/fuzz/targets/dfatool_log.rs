@@ -7,8 +7,6 @@ use shared::warning::Warnings;
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let (template, mut warnings) = ("{threads}/{n_dpus}".parse().unwrap(), Warnings::default());
     // Whatever the scan lets through must cast and print.
-    let print = |line: &[u8], _| {
-        Ok(Record::cast(RecordText::find(line).unwrap().unwrap()).unwrap().write(&mut Vec::new())?)
-    };
+    let print = |record: RecordText<'_>, _| Ok(Record::cast(record).unwrap().write(&mut Vec::new())?);
     let _ = extend_log::log::scan(&mut Input::new("f", text), &template, &[], &mut warnings, drop, print);
 });

@@ -63,6 +63,7 @@ impl Sample {
             }
             Ok(())
         })?;
+        // Unlike `any`, a fold without branches is vectorised.
         if per_cpu[start..].iter().fold(false, |is_missing, value| is_missing | value.is_nan()) {
             return Err(Stop::Damaged);
         }

@@ -38,15 +38,10 @@ pub fn table(experiments: &[Experiment], template: &Template, spool: Option<&mut
 
 /// Records of different names measure different things, so their attributes stay apart.
 fn logged_means(spool: &mut Spool, configurations: usize) -> Result<Vec<Means>> {
-    let mut record_names = BTreeSet::new();
-    spool.replay(|record, configuration| {
-        record_names.extend(configuration.map(|_| record.name.to_vec()));
-        Ok(())
-    })?;
+    let has_several_names = spool.has_several_names();
     let mut means = vec![Means::default(); configurations];
     spool.replay(|record, configuration| {
-        let prefix =
-            if record_names.len() > 1 { format!("{}: ", record.name.as_bstr()) } else { String::new() };
+        let prefix = if has_several_names { format!("{}: ", record.name.as_bstr()) } else { String::new() };
         for (name, value) in logfile::fields(record.attributes, Value::attribute)? {
             if let (Some(index), Value::Float(value)) = (configuration, value) {
                 means[index].add(format!("{prefix}{}", name.as_bstr()), value);
