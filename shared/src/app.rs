@@ -1,10 +1,11 @@
 //! The frame of every tool: flags in, messages and an exit status out.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Arg, Command, Parser, ValueEnum};
 use clap_complete::Shell;
 
@@ -41,6 +42,14 @@ impl fmt::Display for UsageError {
 }
 
 impl std::error::Error for UsageError {}
+
+/// Fails if more than one of `inputs` is `-`.
+pub fn check_one_stdin(inputs: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<()> {
+    if inputs.into_iter().filter(|input| input.as_ref() == "-").count() > 1 {
+        bail!(UsageError("only one input can be standard input".to_owned()));
+    }
+    Ok(())
+}
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Generated {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Parser, ValueEnum};
-use shared::app::UsageError;
+use shared::app::{UsageError, check_one_stdin};
 use shared::output::Output;
 
 use crate::event::Override;
@@ -138,13 +138,7 @@ impl Cli {
         if self.baseline.is_some() && is_original_layout {
             bail!(UsageError("raw and data have no room for --baseline; choose another format".to_owned()));
         }
-        if [&self.input, &self.baseline]
-            .iter()
-            .all(|path| path.as_ref().is_some_and(|path| path.as_os_str() == "-"))
-        {
-            bail!(UsageError("only one input can be standard input".to_owned()));
-        }
-
+        check_one_stdin(self.input.iter().chain(&self.baseline))?;
         let para_interval = self.para.as_ref().map(|para| para.interval_ms.unwrap_or(PARA_INTERVAL_MS));
         let mut fields = self.para.and_then(|para| para.fields);
         for list in &self.fields {

@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Parser;
 use regex::Regex;
-use shared::app::{Format, UsageError};
+use shared::app::{Format, check_one_stdin};
 use shared::output::Output;
 
 use crate::profile::{Grouping, Weighting};
@@ -102,10 +102,8 @@ impl Cli {
             files.timing = Some((path, TimingFile::Named));
         }
         let baselines: Vec<Files> = self.baseline.into_iter().map(Files::beside).collect();
-        let paths = baselines.iter().chain([&files]).flat_map(Files::paths);
-        if paths.filter(|path| path.as_os_str() == "-").count() > 1 {
-            bail!(UsageError("only one input can be standard input".to_owned()));
-        }
+        check_one_stdin(baselines.iter().chain([&files]).flat_map(Files::paths))?;
+
         let format = self.format.or((!baselines.is_empty()).then_some(Format::Table));
         let top = self.top.unwrap_or(match format {
             None | Some(Format::Json) => 100,

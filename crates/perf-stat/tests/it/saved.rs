@@ -98,6 +98,8 @@ fn the_workloads_output_is_no_row() {
 fn a_damaged_row_is_not_lost_in_silence() {
     // A spreadsheet has split the decimal comma of `-x,` and saved with semicolons.
     run("5;;cycles;9;100;00;;\n102;68;msec;task-clock;9;100;00;;\n", "").warns("f:2: cannot read the row");
+    run("5,,cycles,9,100,00,,\n102.0,68.0,msec,task-clock,9.0,100,00,,\n", "")
+        .warns("f:2: cannot read the row");
     let rows = "CPU0,5,,cycles,9,100,,\nCPU1,1.5E+12,,cycles,9,99.5,,\n";
     assert_eq!(run(rows, "").warns("f:2: cannot read the row").json()["rows"][0]["counts"]["cycles"], 5);
     run(&format!("{HEADING}{}{}", row("5", "cs"), row("1x5", "cycles")), "")
@@ -249,4 +251,9 @@ proptest! {
     fn no_bytes_cause_a_panic(text in prop_oneof![mangled("vm.txt"), mangled("before.txt"), mangled("per-cpu-de.csv"), mangled("de.json")]) {
         prop_assert!(values(&text).map_or_else(|error| error.to_string().starts_with('f'), |values| !values.is_empty()));
     }
+}
+
+#[test]
+fn standard_input_serves_one_input_only() {
+    Sandbox::new().run("--input - --baseline -").exits(2, "only one input");
 }

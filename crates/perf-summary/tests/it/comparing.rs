@@ -99,3 +99,8 @@ fn reports_that_do_not_compare_are_refused() {
     sandbox.run("layouts/plain.txt --baseline layouts/period.txt").exits(1, "different events");
     sandbox.run("layouts/plain.txt --baseline base.perf.txt").exits(1, "different rates");
 }
+
+#[test]
+fn standard_input_serves_one_input_only() {
+    Sandbox::new().run("- --baseline -").exits(2, "only one input");
+}
