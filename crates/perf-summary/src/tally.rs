@@ -62,12 +62,12 @@ pub struct Columns {
 /// The sums of all rows.
 #[derive(Debug, Default)]
 pub struct Breakdown {
+    /// This and `modules` only number the names; their weights are in `thread_modules`.
     pub threads: Sums,
-    /// Only numbers the modules, for `functions`; their weights are in `thread_modules`.
     pub modules: Sums,
     /// Modules, owned by a thread.
     pub thread_modules: Sums,
-    /// The module of each of `thread_modules`, which saves a look-up on every row.
+    /// The module of each of `thread_modules`, which saves a look-up on every run.
     module_ids: Vec<u32>,
     /// Owned by a module.
     pub functions: Sums,
@@ -79,9 +79,9 @@ impl Breakdown {
     fn add(&mut self, Batch { runs, functions, names }: &Batch) -> Result<()> {
         let mut functions = functions.iter().map(|&name| names.get(name));
         for run in runs {
-            let (module_name, weight) = (names.get(run.module), run.row_weight * run.rows);
-            let thread = self.threads.add(0, names.get(run.thread), weight)?;
-            let pair = self.thread_modules.add(thread, module_name, weight)?;
+            let module_name = names.get(run.module);
+            let thread = self.threads.add(0, names.get(run.thread), Weight::default())?;
+            let pair = self.thread_modules.add(thread, module_name, run.row_weight * run.rows)?;
             if pair as usize == self.module_ids.len() {
                 self.module_ids.push(self.modules.add(0, module_name, Weight::default())?);
             }

@@ -2,7 +2,7 @@
 
 use shared::chart::{Bar, Bars, Direction};
 
-use super::{cell, readable};
+use super::{cell, readable, top_title};
 use crate::compare::{Change, Comparison};
 use crate::profile::{Name, UNRESOLVED};
 use crate::recording::Recording;
@@ -31,11 +31,7 @@ pub fn threads(recording: &Recording, top: usize) -> Bars {
         ("Functions", profile.functions.len(), bars.collect())
     };
     Bars {
-        title: if count > top {
-            format!("{title} by module (top {top} of {count})")
-        } else {
-            format!("{title} by module")
-        },
+        title: top_title(&format!("{title} by module"), top, count),
         value_axis: format!("Share of {} (%)", profile.event.as_deref().unwrap_or("all samples")),
         direction: Direction::Rows,
         bars,

@@ -45,6 +45,11 @@ fn cell(name: &Name) -> Cell {
     name.as_deref().into()
 }
 
+/// A title that says so if only the first `top` of `count` are shown.
+fn top_title(title: &str, top: usize, count: usize) -> String {
+    if count > top { format!("{title} (top {top} of {count})") } else { title.to_owned() }
+}
+
 /// A unit of cost for people, and the factor that leads to it. Samples per operation are tiny numbers.
 fn readable(unit: CostUnit) -> (&'static str, f64) {
     match unit {

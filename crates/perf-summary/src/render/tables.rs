@@ -2,7 +2,7 @@
 
 use shared::table::{Cell, Table};
 
-use super::{cell, readable};
+use super::{cell, readable, top_title};
 use crate::compare::{Change, Comparison, Total};
 use crate::profile::Profile;
 use crate::recording::Recording;
@@ -37,8 +37,7 @@ fn top_rows(
     count: usize,
     top: usize,
 ) -> Table {
-    let title = if count > top { format!("{title} (top {top} of {count})") } else { title.to_owned() };
-    Table::new(title, header.iter().copied()).with_rows(rows.take(top))
+    Table::new(top_title(title, top, count), header.iter().copied()).with_rows(rows.take(top))
 }
 
 fn profile(profile: &Profile, top: usize) -> Vec<Table> {
