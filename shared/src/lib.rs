@@ -1,30 +1,18 @@
-//! What the five benchpost tools have in common: reading text, writing results
-//! safely, the dfatool logfile, experiments of many runs, tables, charts, warnings and exit statuses.
+//! What the five benchpost tools have in common. Each part imports only those on lower floors:
+//!
+//! | Floor | Parts |
+//! |--:|---|
+//! | 4 | [`app`] |
+//! | 3 | [`report`] |
+//! | 2 | [`experiment`], [`table`], [`chart`] |
+//! | 1 | [`io`], [`number`] |
+//! | 0 | [`base`] |
 
 pub mod app;
-mod binary;
-#[cfg(feature = "chart")]
+pub mod base;
 pub mod chart;
-#[cfg(feature = "experiment")]
 pub mod experiment;
-#[cfg(feature = "experiment")]
-pub mod expression;
-pub mod input;
-pub mod json;
-pub mod logfile;
-mod man_page;
-pub mod output;
-pub mod parallel;
-pub mod progress;
-pub mod python;
-pub mod quantity;
-pub mod relay;
-mod released;
-pub mod render;
-pub mod scan;
-pub mod statistics;
+pub mod io;
+pub mod number;
+pub mod report;
 pub mod table;
-pub mod text;
-pub mod warning;
-#[cfg(feature = "xz")]
-mod xz;

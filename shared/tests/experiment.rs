@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
+use shared::base::Warnings;
 use shared::experiment::{Experiment, Field, Gate, Incomplete, Kind, Repeats, Run, Summary, find, read_all};
-use shared::json::Object;
-use shared::statistics::Sample;
+use shared::number::statistics::Sample;
+use shared::report::json::Object;
 use shared::table::Table;
-use shared::warning::Warnings;
 use tempfile::TempDir;
 
 struct Lab {

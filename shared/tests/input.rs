@@ -3,8 +3,8 @@
 use std::io::Read;
 
 use anyhow::{Result, ensure};
-use shared::input::{Ending, Input, MAX_LINE_BYTES};
-use shared::relay::Relay;
+use shared::base::relay::Relay;
+use shared::io::input::{Ending, Input, MAX_LINE_BYTES};
 
 fn lines(mut input: Input<'_>) -> Result<Vec<String>> {
     let mut lines = Vec::new();
@@ -32,7 +32,6 @@ fn the_line_limit_is_exact() {
     assert!(read(MAX_LINE_BYTES + 1).unwrap_err().to_string().starts_with("f:2: "));
 }
 
-#[cfg(feature = "xz")]
 #[test]
 fn xz_may_be_joined_but_not_cut_damaged_or_greedy() {
     use xz2::read::XzEncoder;
@@ -117,6 +116,6 @@ fn binary_data_is_named_but_a_stray_nul_is_still_text() {
 
 #[test]
 fn colour_codes_are_dropped() {
-    let plain = shared::text::without_colour(b"\x1b[1;31m12\x1b(B\x1b[m%\x1b[K \x1bx");
+    let plain = shared::base::text::without_colour(b"\x1b[1;31m12\x1b(B\x1b[m%\x1b[K \x1bx");
     assert_eq!(&*plain, b"12% \x1bx");
 }

@@ -6,12 +6,11 @@ use std::os::fd::AsRawFd;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use shared::app::Outcome;
-use shared::json::Object;
-use shared::output::Output;
-use shared::render::{Destination, Format, Layout, Report};
+use shared::base::{Outcome, Warnings};
+use shared::io::output::Output;
+use shared::report::json::Object;
+use shared::report::{Destination, Format, Layout, Report};
 use shared::table::{Cell, CsvWriter, MAX_CELLS, Page, Table};
-use shared::warning::Warnings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum Own {

@@ -1,6 +1,6 @@
 //! The steps that take several bytes at a time, against their plain definitions.
 
-use shared::scan::same;
+use shared::base::scan::same;
 
 #[test]
 fn texts_differ_by_any_byte_or_by_length() {

@@ -1,9 +1,11 @@
 //! Statistics against textbook values, and users' expressions against arithmetic.
 #![cfg(feature = "experiment")]
 
-use shared::expression::{Expression, Metric, NoValue};
-use shared::quantity;
-use shared::statistics::{Sample, change_percent, geometric_mean, holm, median, outliers, welch_p_value};
+use shared::number::expression::{Expression, Metric, NoValue};
+use shared::number::quantity;
+use shared::number::statistics::{
+    Sample, change_percent, geometric_mean, holm, median, outliers, welch_p_value,
+};
 
 fn sample(values: &[f64]) -> Sample {
     Sample::of(values.iter().copied()).unwrap()

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
-use shared::app::check_one_stdin;
-use shared::output::Output;
-use shared::render::{Destination, Format};
+use shared::io::input::check_one_stdin;
+use shared::io::output::Output;
+use shared::report::{Destination, Format};
 
 use crate::collect::Extras;
 use crate::jobs::Template;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use shared::parallel;
-use shared::text::{counted, list};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::parallel;
+use shared::base::text::{counted, list};
 
 use crate::model::catalog::{Choice, Workload};
 use crate::model::command::Row;

@@ -13,11 +13,10 @@ pub mod times;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use shared::app::Outcome;
-use shared::output::Output;
-use shared::progress;
-use shared::render::Format;
-use shared::warning::Warnings;
+use shared::base::progress;
+use shared::base::{Outcome, Warnings};
+use shared::io::output::Output;
+use shared::report::Format;
 
 use crate::cli::{Options, Task};
 use crate::model::command::{Command, Row};

@@ -1,6 +1,6 @@
 //! Warnings of what a listing of rows cannot hold.
 
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 use crate::model::catalog::Workload;
 use crate::model::command::{Command, Row};

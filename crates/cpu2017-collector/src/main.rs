@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use cpu2017_collector::cli::Cli;
 
 fn main() -> ExitCode {
-    shared::app::main_with_manual(include_str!("../README.md"), |cli: Cli, warnings| {
+    shared::app::run(include_str!("../README.md"), |cli: Cli, warnings| {
         cpu2017_collector::run(&cli.options()?, warnings)
     })
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
-use shared::app::check_one_stdin;
 use shared::chart::Figure;
-use shared::output::Output;
-use shared::render::{Destination, Format};
+use shared::io::input::check_one_stdin;
+use shared::io::output::Output;
+use shared::report::{Destination, Format};
 
 use crate::Options;
 use crate::read::recording::Samples;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use foldhash::HashMap;
-use shared::logfile::{Fields, Malformed, Record, Value, pairs};
-use shared::text::excerpt;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::excerpt;
+use shared::io::logfile::{Fields, Malformed, Record, Value, pairs};
 
 use crate::model::load::Load;
 use crate::model::sweep::{LoggedRecord, RecordingId, Sweep};

@@ -15,10 +15,9 @@ mod window;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use shared::app::Outcome;
-use shared::progress;
-use shared::render::{Destination, Format};
-use shared::warning::Warnings;
+use shared::base::progress;
+use shared::base::{Outcome, Warnings};
+use shared::report::{Destination, Format};
 
 use crate::join::Namesakes;
 use crate::model::sweep::{Entry, Sweep};

@@ -1,7 +1,7 @@
 //! The records that the log, CSV and JSON list, made one at a time.
 
 use anyhow::Result;
-use shared::logfile::{Fields, Record};
+use shared::io::logfile::{Fields, Record};
 
 use crate::join::{Joined, Joiner};
 use crate::model::load::Load;

@@ -1,7 +1,7 @@
 //! What a run has found, from which a format takes the records or the summary.
 
 use anyhow::Result;
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 use crate::model::sweep::Sweep;
 use crate::records::Records;

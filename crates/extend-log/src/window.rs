@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use shared::text::{counted, excerpt};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::{counted, excerpt};
 
 use crate::model::stamp::{Day, Period, Since};
 use crate::model::sweep::{LoggedRecord, Recording, Sweep};

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::builder::PossibleValue;
 use clap::{Parser, ValueEnum};
-use shared::app::UsageError;
+use shared::base::UsageError;
 use shared::chart::Figure;
 use shared::experiment::{self, Kind, Run};
-use shared::expression::Metric;
-use shared::output::Output;
-use shared::render::{Destination, Format};
+use shared::io::output::Output;
+use shared::number::expression::Metric;
+use shared::report::{Destination, Format};
 
 use crate::cores::Cores;
 use crate::field::{Fields, LATENCY};

@@ -1,7 +1,7 @@
 //! A measurement against its baseline's, part by part and field by field.
 
 use indexmap::IndexSet;
-use shared::statistics::{Sample, change_percent};
+use shared::number::statistics::{Sample, change_percent};
 
 use crate::latency::{Latency, UNACCOUNTED};
 use crate::measure::Measurement;

@@ -1,10 +1,10 @@
 //! The fields that `--fields` and `--metric` ask for.
 
 use anyhow::{Result, bail};
-use shared::app::UsageError;
+use shared::base::UsageError;
+use shared::base::text::excerpt;
 use shared::experiment::{Field, nearest_name};
-use shared::expression::{Expression, Metric};
-use shared::text::excerpt;
+use shared::number::expression::{Expression, Metric};
 
 use crate::counters::Catalog;
 use crate::latency::Unit;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use indexmap::{IndexMap, IndexSet};
-use shared::text::{counted, excerpt, list};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::{counted, excerpt, list};
 
 use crate::simulation::Extent;
 

@@ -18,10 +18,9 @@ mod span;
 mod value;
 
 use anyhow::{Context, Result};
-use shared::app::Outcome;
+use shared::base::progress;
+use shared::base::{Outcome, Warnings};
 use shared::experiment::{Incomplete, Run, read_all};
-use shared::progress;
-use shared::warning::Warnings;
 
 use crate::cli::{Measuring, Options, Task};
 use crate::cores::Cores;

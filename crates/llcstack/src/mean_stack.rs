@@ -1,7 +1,7 @@
 //! The latency stack of a configuration, over its repeats.
 
 use shared::experiment::Run;
-use shared::statistics::Sample;
+use shared::number::statistics::Sample;
 
 use crate::compare::mean;
 use crate::latency::used_parts;

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 use crate::cores::Cores;
 use crate::field::Fields;

@@ -1,9 +1,9 @@
 //! Everything that is to be shown: each measurement with its comparison, and the summary of all.
 
 use anyhow::Result;
+use shared::base::Warnings;
 use shared::experiment::{Experiment, Field, Incomplete, Params, Repeats, Run, Summary};
-use shared::statistics::Sample;
-use shared::warning::Warnings;
+use shared::number::statistics::Sample;
 
 use crate::compare::Comparison;
 use crate::field::Fields;

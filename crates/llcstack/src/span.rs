@@ -3,8 +3,8 @@
 use std::str::FromStr;
 
 use anyhow::{Result, anyhow, bail};
-use shared::text::{excerpt, list};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::{excerpt, list};
 
 const ROI_BEGIN: &str = "roi-begin";
 const ROI_END: &str = "roi-end";

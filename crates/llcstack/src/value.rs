@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use shared::expression::NoValue;
+use shared::number::expression::NoValue;
 
 use crate::counters::CLOCK;
 use crate::field::Formula;

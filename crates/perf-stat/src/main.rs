@@ -7,7 +7,7 @@ fn main() -> ExitCode {
     if let Some(failure) = launch::become_command_if_asked() {
         return failure;
     }
-    let status = shared::app::main_with_manual(include_str!("../README.md"), |cli: Cli, warnings| {
+    let status = shared::app::run(include_str!("../README.md"), |cli: Cli, warnings| {
         perf_stat::run(&cli.request()?, warnings)
     });
     interrupt::die_if_interrupted();

@@ -7,12 +7,13 @@ use std::slice;
 use anyhow::{Result, bail};
 use clap::Parser;
 use regex::Regex;
-use shared::app::{UsageError, check_one_stdin};
+use shared::base::UsageError;
+use shared::base::text::list;
 use shared::chart::Figure;
 use shared::experiment::{Kind, Run, find, stray_argument, threshold};
-use shared::output::Output;
-use shared::render::{Destination, Format};
-use shared::text::list;
+use shared::io::input::check_one_stdin;
+use shared::io::output::Output;
+use shared::report::{Destination, Format};
 
 use crate::compare::{Check, Operations, Rules, fields};
 use crate::model::{Only, View, Weighting};

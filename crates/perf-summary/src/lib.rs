@@ -9,10 +9,9 @@ mod render;
 mod study;
 
 use anyhow::Result;
-use shared::app::Outcome;
+use shared::base::progress;
+use shared::base::{Outcome, Warnings};
 use shared::experiment::{Incomplete, read_all};
-use shared::progress;
-use shared::warning::Warnings;
 
 use crate::cli::{Options, Side};
 use crate::read::Request;

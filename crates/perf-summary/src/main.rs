@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use perf_summary::cli::Cli;
 
 fn main() -> ExitCode {
-    shared::app::main_with_manual(include_str!("../README.md"), |cli: Cli, warnings| {
+    shared::app::run(include_str!("../README.md"), |cli: Cli, warnings| {
         perf_summary::run(&cli.options()?, warnings)
     })
 }

@@ -1,10 +1,10 @@
 //! All runs together: each configuration's profile, its comparison and verdict, and the summary.
 
 use anyhow::{Context, Result};
+use shared::base::Warnings;
 use shared::experiment::{Experiment, Incomplete, Params, Repeats, Row, Run, Summary};
-use shared::quantity;
-use shared::statistics::{Sample, median, outliers};
-use shared::warning::Warnings;
+use shared::number::quantity;
+use shared::number::statistics::{Sample, median, outliers};
 
 use crate::compare::{self, Comparison, FAR_APART, Matching, Operations, Priced, Rules, Verdict, fields};
 use crate::model::{Profile, Recording, Weighting};

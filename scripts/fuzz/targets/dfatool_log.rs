@@ -4,9 +4,9 @@ use extend_log::model::sweep::Entry;
 use extend_log::read::log::{Request, scan};
 use extend_log::read::source::Source;
 use extend_log::read::time_keys::TimeKeys;
-use shared::input::Input;
-use shared::logfile::Record;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
+use shared::io::logfile::Record;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     for time_keys in [None, TimeKeys::in_system_zone("start".into(), "end".into()).ok()] {

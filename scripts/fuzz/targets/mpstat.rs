@@ -1,8 +1,8 @@
 #![no_main]
 
 use extend_log::read::recording::{Request, Samples};
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let request = Request { samples: Samples::AfterTheFirst(0), idle_thresholds: vec![99.0] };

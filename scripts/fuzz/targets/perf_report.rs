@@ -2,8 +2,8 @@
 
 use perf_summary::model::{View, Weighting};
 use perf_summary::read::{self, Detail, Request};
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let event = text.len().is_multiple_of(4).then_some("page-faults");

@@ -2,8 +2,8 @@
 
 use perf_summary::model::View;
 use perf_summary::read::{self, Detail, Request};
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let request = Request { event: None, detail: Detail::Stacks };

@@ -3,8 +3,8 @@
 use perf_stat::compute::fields::Fields;
 use perf_stat::compute::row::{Row, Value};
 use perf_stat::compute::tally::{Rules, Split};
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let bit = |index: usize| text.len() >> index & 1 == 1;

@@ -2,8 +2,8 @@
 
 use llcstack::read::config::{Config, FREQUENCY};
 use llcstack::read::listing;
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     if let Ok(config) = Config::read(Input::new("f", text)) {

@@ -1,7 +1,7 @@
 #![no_main]
 
 use cpu2017_collector::read::{result_log, sde, specinvoke};
-use shared::input::Input;
+use shared::io::input::Input;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let _ = result_log::read(Input::new("f", text), Some("gcc-m64".as_ref()));

@@ -3,8 +3,8 @@
 use cpu2017_collector::read::results::{read_file, runs_of_invocation};
 use cpu2017_collector::times::compare::Comparison;
 use cpu2017_collector::times::score::Scored;
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let parts = read_file(Input::new("f", text), "f".as_ref()).unwrap_or_default();

@@ -5,8 +5,8 @@ use std::io::Read;
 use extend_log::read::recording::{Request, Samples};
 use extend_log::read::time_keys::TimeKeys;
 use extend_log::timeline;
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 /// Makes any input text, and lets its first line be a row.
 const HEADING: &[u8] = b"23:59:59  CPU  %usr  %sys  %idle\n";

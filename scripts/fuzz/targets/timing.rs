@@ -1,8 +1,8 @@
 #![no_main]
 
 use perf_summary::model::Benchmark;
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let _ = perf_summary::read::timing::read(Input::new("f", text), &mut Warnings::default())

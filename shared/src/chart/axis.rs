@@ -1,7 +1,7 @@
 //! What an axis measures, and where its values and ticks lie.
 
 use super::labels;
-use crate::quantity::{self, Scale, decimals_for};
+use crate::number::quantity::{self, Scale, decimals_for};
 
 /// What is measured, and in which unit. A time is shown in the unit that suits its size.
 #[derive(Clone, Debug)]

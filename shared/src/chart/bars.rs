@@ -43,7 +43,6 @@ pub struct Change {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Judgement {
     Worse,
     Better,

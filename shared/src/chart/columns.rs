@@ -5,7 +5,7 @@ use super::bars::Legend;
 use super::sheet::{Plot, REFERENCE, Sheet, THIN};
 use super::svg::{Anchor, HAIRLINE};
 use super::{BarChart, Stack, labels};
-use crate::text::list;
+use crate::base::text::list;
 
 /// The name of a last group that sums up the others.
 pub const GEOMEAN: &str = "geomean";

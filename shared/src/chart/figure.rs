@@ -11,7 +11,6 @@ const PIXELS: RangeInclusive<f64> = 188.0..=4000.0;
 
 /// How a chart is to look on the page.
 #[derive(Clone, Debug, Default, clap::Args)]
-#[non_exhaustive]
 pub struct Figure {
     /// Lay the chart out for this width, such as 3.3in, 8.5cm or 600px
     #[arg(long, value_name = "LENGTH")]

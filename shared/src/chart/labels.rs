@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::text::printable;
+use crate::base::text::printable;
 
 /// What a shortened label keeps before the place where it differs from another.
 const CONTEXT_CHARS: usize = 3;

@@ -10,7 +10,6 @@ mod labels;
 mod lines;
 mod palette;
 mod pens;
-mod released;
 mod rows;
 mod sheet;
 mod svg;
@@ -26,15 +25,12 @@ pub use self::columns::GEOMEAN;
 pub use self::figure::{Figure, Width};
 pub use self::lines::{Curve, LineChart, Point};
 pub use self::palette::Palette;
-#[expect(deprecated)]
-pub use self::released::{Bar, Bars, Direction, Lines, Panel, Series};
 
 /// More would not fit the limits on size.
 const MAX_PANELS: usize = 8;
 
 /// Any chart. Each kind converts with `into`.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Chart {
     Bars(BarChart),
     Lines(LineChart),

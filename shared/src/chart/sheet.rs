@@ -3,7 +3,7 @@
 use super::axis::Ruler;
 use super::svg::{Anchor, BLACK, Colour, Place, Stroke, Svg};
 use super::{Figure, MAX_PANELS, Width, labels};
-use crate::text::counted;
+use crate::base::text::counted;
 
 pub const ERROR_BARS: &str = "Error bars: one standard deviation.";
 pub const THIN: Stroke = Stroke::solid(BLACK, 0.7);

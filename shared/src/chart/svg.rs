@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use crate::text::printable;
+use crate::base::text::printable;
 
 pub type Place = (f64, f64);
 

@@ -2,14 +2,12 @@
 
 /// Which way a field improves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Better {
     Lower,
     Higher,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Field {
     pub name: String,
     /// Empty for a plain count. Tables and charts rescale `s`, `ms`, `msec`, `us` and `ns`.

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use anyhow::{Result, bail};
 
 use super::{Field, Row, Summary};
-use crate::statistics::{SIGNIFICANCE, holm};
-use crate::text::list;
-use crate::warning::Warnings;
+use crate::base::Warnings;
+use crate::base::text::list;
+use crate::number::statistics::{SIGNIFICANCE, holm};
 
 /// In percent. A change of exactly the threshold must not pass it by the last bit of a mean.
 const ROUNDING: f64 = 1e-9;
@@ -26,7 +26,6 @@ pub struct Gate {
 
 /// A row that trips the gate.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Regression<'a> {
     pub row: &'a Row,
     /// Corrected for the number of rows gated. `None` where a single run left only the threshold to go by.

@@ -3,9 +3,6 @@
 //! The steps, in order: [`find`] the runs of each side, [`read_all`] of them, pair them in an
 //! [`Experiment`], make its [`Summary`], and let a [`Gate`] judge that.
 
-#[cfg(feature = "chart")]
-mod chart;
-mod data;
 mod field;
 mod gate;
 mod pairing;
@@ -13,13 +10,12 @@ mod params;
 mod pattern;
 mod run;
 mod summary;
-mod tables;
 
 pub use self::field::{Better, Field, nearest_name};
 pub use self::gate::{Gate, Regression, threshold};
 pub use self::pairing::{Configuration, Experiment, Repeats};
-pub use self::params::{Params, natural_order};
+pub use self::params::Params;
 pub use self::pattern::{Kind, find, stray_argument};
 pub use self::run::{Incomplete, Run, read_all, read_each};
 pub use self::summary::{Geomean, Grid, Row, Summary};
-pub use crate::statistics::Verdict;
+pub use crate::number::statistics::Verdict;

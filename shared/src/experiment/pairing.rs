@@ -5,15 +5,14 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Result, bail};
 
 use super::{Incomplete, Params, Run};
-use crate::text::list;
-use crate::warning::Warnings;
+use crate::base::Warnings;
+use crate::base::text::list;
 
 /// The parameter that tells apart runs that were named one by one.
 const NAME_PARAM: &str = "dir";
 
 /// Which runs are repeats of each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Repeats {
     /// All that have equal parameters.
     EqualParams,
@@ -23,7 +22,6 @@ pub enum Repeats {
 
 /// The repeats of one set of parameters, and those that they are compared with.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Configuration<'a, T> {
     pub params: Params,
     /// Empty for a baseline that no run is compared with.
@@ -36,7 +34,6 @@ pub struct Configuration<'a, T> {
 
 /// Every configuration, in the order of its first run.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Experiment<'a, T> {
     pub configurations: Vec<Configuration<'a, T>>,
     pub has_baseline: bool,

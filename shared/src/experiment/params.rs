@@ -1,6 +1,5 @@
 //! The parameters that a run's name gives it.
 
-use std::cmp::Ordering;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
@@ -69,12 +68,12 @@ impl Params {
         names.iter().filter_map(|name| Some((name, self.get(name)?))).collect()
     }
 
-    pub(super) fn without(&self, names: &[String]) -> Self {
+    pub(crate) fn without(&self, names: &[String]) -> Self {
         self.iter().filter(|(name, _)| !names.iter().any(|dropped| dropped == name)).collect()
     }
 
     /// Bytes that sort in the natural order of the values, parameter by parameter.
-    pub(super) fn sort_key(&self) -> Vec<u8> {
+    pub(crate) fn sort_key(&self) -> Vec<u8> {
         let mut key = Vec::with_capacity(USUAL_KEY_BYTES);
         for (_, value) in self.iter() {
             // Numbers come first, by size: digit by digit, 0.5 would come before 0.25.
@@ -104,18 +103,10 @@ impl Serialize for Params {
     }
 }
 
-/// Orders text with each run of digits as a number: `t2` comes before `t10`.
-pub fn natural_order(a: &[u8], b: &[u8]) -> Ordering {
-    let [mut key_a, mut key_b] = [Vec::new(), Vec::new()];
-    add_natural_key(&mut key_a, a);
-    add_natural_key(&mut key_b, b);
-    key_a.cmp(&key_b)
-}
-
 /// Each number leads with its length. The text itself follows, to tell `016` from `16`.
 pub(super) fn add_natural_key(key: &mut Vec<u8>, text: &[u8]) {
     for piece in text.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
-        let significant = crate::scan::split_while(piece, |byte| byte == b'0').1;
+        let significant = crate::base::scan::split_while(piece, |byte| byte == b'0').1;
         if piece[0].is_ascii_digit() {
             key.extend([b'0', u8::try_from(significant.len()).unwrap_or(u8::MAX)]);
         }

@@ -13,11 +13,10 @@ use bstr::ByteSlice;
 use super::params::add_natural_key;
 use super::run::Origin;
 use super::{Params, Run};
-use crate::app::UsageError;
+use crate::base::UsageError;
 
 /// What a pattern may match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Kind {
     Files,
     Folders,
@@ -159,7 +158,7 @@ impl<'a> Matcher<'a> {
         if self.dead_ends.contains(&place) {
             return false;
         }
-        let component = crate::scan::split_while(text, |byte| byte != b'/').0;
+        let component = crate::base::scan::split_while(text, |byte| byte != b'/').0;
         let ends = component.char_indices().map(|(_, end, _)| end);
         for length in name.is_none().then_some(0).into_iter().chain(ends) {
             let known = self.values.len();

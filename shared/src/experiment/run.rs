@@ -7,13 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::Params;
-use crate::app::UsageError;
-use crate::parallel;
-use crate::warning::Warnings;
+use crate::base::parallel;
+use crate::base::{UsageError, Warnings};
 
 /// A file or folder of results, with what a tool has read from it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Run<T> {
     pub path: PathBuf,
     pub params: Params,
@@ -32,7 +30,6 @@ pub(super) enum Origin {
 
 /// What becomes of an experiment with a broken run, or a configuration without a partner.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Incomplete {
     Warn,
     /// A gate must not pass what it has not seen.

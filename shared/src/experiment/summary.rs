@@ -3,13 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{Experiment, Field, Params, Run};
-use crate::quantity;
-use crate::statistics::{self, Sample, Verdict};
-use crate::text::list;
-use crate::warning::Warnings;
+use crate::base::Warnings;
+use crate::base::text::list;
+use crate::number::quantity;
+use crate::number::statistics::{self, Sample, Verdict};
 
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Summary {
     /// Configuration by configuration, with every field of each.
     pub rows: Vec<Row>,
@@ -22,7 +21,6 @@ pub struct Summary {
 
 /// One field of one configuration.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Row {
     pub params: Params,
     pub field: Field,
@@ -34,7 +32,6 @@ pub struct Row {
 
 /// The mean change of one field over the benchmarks.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Geomean {
     /// Those that the baseline does not have.
     pub params: Params,
@@ -178,7 +175,6 @@ impl Summary {
 
 /// One field's rows, as a paper's table or figure arranges them.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Grid<'a> {
     /// The values of the baseline's parameters.
     pub benchmarks: Vec<Params>,

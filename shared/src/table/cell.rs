@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::python::float_text;
-use crate::quantity::decimals_for;
+use crate::number::python::float_text;
+use crate::number::quantity::decimals_for;
 
 /// A smaller number is easier to read with an exponent.
 const MOST_DECIMALS: usize = 8;

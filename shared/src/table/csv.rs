@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::Cell;
-use crate::python::with_float_text;
+use crate::number::python::with_float_text;
 
 /// Writes one header and any number of rows.
 pub struct CsvWriter<'a> {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::{Cell, Table};
-use crate::text::printable;
+use crate::base::text::printable;
 
 pub fn write(out: &mut dyn Write, table: &Table) -> io::Result<()> {
     if table.rows.is_empty() {

@@ -6,7 +6,7 @@ use comfy_table::CellAlignment;
 use comfy_table::presets::ASCII_MARKDOWN;
 
 use super::{Cell, Table};
-use crate::text::printable;
+use crate::base::text::printable;
 
 pub fn write(out: &mut dyn Write, table: &Table) -> io::Result<()> {
     if !table.title.is_empty() {

@@ -9,10 +9,7 @@ mod plain;
 
 pub use self::cell::Cell;
 pub use self::csv::{CsvFields, CsvWriter};
-pub(crate) use self::page::Markup;
-pub use self::page::{MAX_CELLS, Page, check_size};
-#[expect(deprecated)]
-pub use crate::released::{Style, write};
+pub use self::page::{MAX_CELLS, Markup, Page, check_size};
 
 /// A table for people to read.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::{Result, bail};
 
 use super::{Table, latex, markdown, plain};
-use crate::text::printable;
+use crate::base::text::printable;
 
 /// A table is laid out in memory, at some hundred bytes a cell.
 pub const MAX_CELLS: usize = 500_000;
@@ -19,7 +19,7 @@ pub fn check_size(rows: usize, columns: usize) -> Result<()> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Markup {
+pub enum Markup {
     Plain { width: Option<u16> },
     Markdown,
     Latex,
@@ -33,7 +33,7 @@ pub struct Page<'a> {
 }
 
 impl<'a> Page<'a> {
-    pub(crate) fn new(out: &'a mut dyn Write, markup: Markup) -> Self {
+    pub fn new(out: &'a mut dyn Write, markup: Markup) -> Self {
         Self { out, markup, is_blank: true }
     }
 

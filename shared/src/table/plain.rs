@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, TableStyle};
 
 use super::Table;
-use crate::text::printable;
+use crate::base::text::printable;
 
 const RULED_HEADER: TableStyle = TableStyle::new().header_separator(LineStyle::none().fill('-'));
 const GAP: u16 = 2;

@@ -5,7 +5,7 @@ use std::fs::{self, Permissions};
 use std::io::Read;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
-use shared::input::Input;
+use shared::io::input::Input;
 
 use crate::support::{NAME, Run, Sandbox, workspace};
 use crate::{JOB, TEXT_INPUTS, VITAL_INPUTS};

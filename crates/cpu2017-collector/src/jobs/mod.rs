@@ -7,7 +7,7 @@ mod template;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 pub use self::template::Template;
 use self::template::{Placeholder, quoted};

@@ -4,7 +4,7 @@
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::text::excerpt;
+use shared::base::text::excerpt;
 
 #[derive(Clone, Debug)]
 pub struct Template(Vec<Piece>);

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use shared::app::UsageError;
-use shared::text::{excerpt, list};
+use shared::base::UsageError;
+use shared::base::text::{excerpt, list};
 
 /// The class of each suite with its workloads, in the order of the output.
 struct Edition(&'static [(&'static str, &'static str)]);

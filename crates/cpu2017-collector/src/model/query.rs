@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Result, anyhow, bail};
-use shared::text::{counted, list};
+use shared::base::text::{counted, list};
 
 use super::run_name::{Experiment, Size, Tune};
 
@@ -30,7 +30,7 @@ impl FromStr for Number {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match shared::scan::integer(text.as_bytes()) {
+        match shared::base::scan::integer(text.as_bytes()) {
             Some(number) => Ok(Self::Exactly(number)),
             None if text == "latest" => Ok(Self::Latest),
             None => Err("expected a number such as 3 or 0003, or latest"),

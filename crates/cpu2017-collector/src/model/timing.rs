@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use shared::statistics::Sample;
+use shared::number::statistics::Sample;
 
 use super::catalog::{self, Workload};
 use super::query::{ListedRun, RunId};

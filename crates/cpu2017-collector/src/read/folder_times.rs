@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 use super::run_folder::RunFolder;
 use super::select;

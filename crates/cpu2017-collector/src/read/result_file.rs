@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shared::scan::integer;
+use shared::base::scan::integer;
 
 use super::tree::entries;
 

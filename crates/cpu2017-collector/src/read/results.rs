@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use bstr::ByteSlice;
-use shared::input::Input;
-use shared::text::list;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::list;
+use shared::io::input::Input;
 
 use super::result_file::{self, Kind, ResultFile};
 use super::tree::{Tree, entries};

@@ -12,8 +12,8 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use shared::input::{Ending, Input};
-use shared::scan::integer;
+use shared::base::scan::integer;
+use shared::io::input::{Ending, Input};
 
 use crate::model::catalog::{self, Workload};
 use crate::model::run_name::{Experiment, Size, Tune};

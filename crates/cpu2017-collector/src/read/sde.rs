@@ -3,9 +3,9 @@
 //! `*total    187998768`
 
 use anyhow::{Context, Result, bail};
-use shared::input::Input;
-use shared::scan::integer;
-use shared::text::counted;
+use shared::base::scan::integer;
+use shared::base::text::counted;
+use shared::io::input::Input;
 
 /// The sum of the whole-run totals in a file that `commands` commands wrote to.
 pub fn instructions(mut input: Input<'_>, commands: usize) -> Result<u64> {

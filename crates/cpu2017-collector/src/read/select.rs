@@ -5,7 +5,7 @@ use std::ffi::OsString;
 
 use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 use super::run_folder::{COMMAND_FILE, RunFolder};
 use super::tree::Tree;

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use shared::input::Input;
-use shared::scan::{integer, split_digits, split_while};
+use shared::base::scan::{integer, split_digits, split_while};
+use shared::io::input::Input;
 
 use crate::model::status::{Exit, Outcome};
 

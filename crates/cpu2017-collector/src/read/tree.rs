@@ -9,7 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 use super::run_folder::{COMMAND_FILE, RunFolder};
 use crate::model::catalog::{self, Workload};

@@ -5,8 +5,8 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 use super::result_file::{self, Kind};
 use super::result_log::{self, Mention};

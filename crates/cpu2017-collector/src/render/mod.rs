@@ -9,7 +9,7 @@ use std::io::Write;
 use anyhow::Result;
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
-use shared::render::Layout;
+use shared::report::Layout;
 use shared::table::{Cell, CsvWriter, Table};
 
 pub use self::commands::Commands;

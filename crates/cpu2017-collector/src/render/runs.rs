@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use serde::Serialize;
-use shared::json::Object;
-use shared::render::Report;
+use shared::report::Report;
+use shared::report::json::Object;
 use shared::table::{Cell, Page};
 
 use super::{Column, NoLayout};

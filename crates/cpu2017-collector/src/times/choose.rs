@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 
 use anyhow::{Context, Result, bail};
-use shared::text;
+use shared::base::text;
 
 use crate::model::catalog::{Choice, Filter, Workload};
 use crate::model::query::{self, ListedRun, Query, only};

@@ -1,8 +1,8 @@
 //! Speed-ups over a baseline.
 
-use shared::statistics::{Sample, Verdict, change_percent, geometric_mean, welch_p_value};
-use shared::text::list;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::list;
+use shared::number::statistics::{Sample, Verdict, change_percent, geometric_mean, welch_p_value};
 
 use super::score::Scored;
 use crate::model::catalog::{Suite, Workload};

@@ -1,7 +1,7 @@
 //! Warnings of what a run lacks, and of why its numbers are not SPEC's.
 
-use shared::text::{counted, list};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::{counted, list};
 
 use super::score::{Score, Scored};
 use crate::model::catalog::{Choice, Workload};

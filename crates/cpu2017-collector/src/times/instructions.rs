@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 use crate::collect;
 use crate::model::catalog::Choice;

@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 pub use self::choose::list;
 use self::compare::Comparison;

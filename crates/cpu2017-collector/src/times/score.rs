@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use shared::statistics::geometric_mean;
+use shared::number::statistics::geometric_mean;
 
 use crate::model::catalog::Suite;
 use crate::model::timing::{Source, SourceKind, TimedRun, Timing, Validity};

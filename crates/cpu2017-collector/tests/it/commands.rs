@@ -5,8 +5,8 @@ use std::path::Path;
 use cpu2017_collector::read::speccmds::CommandFile;
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 use crate::support::{Run, Sandbox, column, mangled, seeded};
 

@@ -3,7 +3,7 @@
 use cpu2017_collector::read::{result_log, sde, specinvoke};
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use shared::input::Input;
+use shared::io::input::Input;
 
 use crate::TEXT_INPUTS;
 use crate::finding::add_run;

@@ -3,7 +3,7 @@
 use cpu2017_collector::read::results::read_file;
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use shared::input::Input;
+use shared::io::input::Input;
 
 use crate::finding::add_run;
 use crate::support::{Sandbox, assert_close, column, mangled, seeded};

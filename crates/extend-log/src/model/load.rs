@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use shared::logfile::{Fields, Value};
+use shared::io::logfile::{Fields, Value};
 
 use super::sample::Sample;
 use super::stamp::Period;

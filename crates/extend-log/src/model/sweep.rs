@@ -3,7 +3,7 @@
 use std::ops::{Index, Range};
 use std::path::PathBuf;
 
-use shared::logfile::{Fields, RecordText};
+use shared::io::logfile::{Fields, RecordText};
 
 use super::load::Load;
 use super::stamp::{Period, Stamp};

@@ -5,8 +5,8 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread::available_parallelism;
 
-use shared::parallel::{self, Thread};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::parallel::{self, Thread};
 
 use super::recording::Request;
 use crate::model::sweep::Recording;

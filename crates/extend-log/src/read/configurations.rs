@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use foldhash::HashMap;
-use shared::input::Location;
-use shared::logfile::{self, Fields, Malformed, Value};
-use shared::text::excerpt;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::excerpt;
+use shared::io::input::Location;
+use shared::io::logfile::{self, Fields, Malformed, Value};
 
 use super::source::Source;
 use super::time_keys::TimeKeys;

@@ -5,10 +5,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use shared::input::{Ending, Input, Line, Location};
-use shared::logfile::{self, Malformed, RecordText};
-use shared::text::{excerpt, list};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::{excerpt, list};
+use shared::io::input::{Ending, Input, Line, Location};
+use shared::io::logfile::{self, Malformed, RecordText};
 
 use super::configurations::{Configurations, Found};
 use super::source::Source;

@@ -13,8 +13,8 @@ pub mod time_keys;
 use std::path::Path;
 
 use anyhow::Result;
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 use self::background::Background;
 use crate::model::sweep::{Entry, Sweep};

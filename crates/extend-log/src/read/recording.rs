@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
-use shared::input::Input;
-use shared::text::counted;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::counted;
+use shared::io::input::Input;
 
 use super::sysstat::{Reader, clock};
 use crate::model::load::Meter;

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 
 use anyhow::{Context, Result};
-use shared::logfile::{RECORD_MARK, RecordText};
+use shared::io::logfile::{RECORD_MARK, RecordText};
 
 use crate::model::stamp::Period;
 use crate::model::sweep::{ConfigurationId, Entry, LoggedRecord};

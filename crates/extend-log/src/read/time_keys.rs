@@ -4,8 +4,8 @@ use anyhow::{Context, Result, anyhow, bail};
 use jiff::Timestamp;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
-use shared::logfile::{RecordText, pairs};
-use shared::text::{excerpt, list};
+use shared::base::text::{excerpt, list};
+use shared::io::logfile::{RecordText, pairs};
 
 use crate::model::stamp::Period;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use shared::chart::{Axis, BarChart, Chart, Curve, LineChart, Palette, Point, Stack};
-use shared::logfile::Value;
-use shared::statistics::Sample;
+use shared::io::logfile::Value;
+use shared::number::statistics::Sample;
 
 use crate::summary::{Column, Field, Row, Summary};
 

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::logfile::Fields;
+use shared::io::logfile::Fields;
 use shared::table::{Cell, CsvWriter};
 
 use crate::model::sweep::Sweep;

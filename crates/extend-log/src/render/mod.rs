@@ -9,12 +9,12 @@ use std::io::Write;
 use anyhow::Result;
 use clap::ValueEnum;
 use serde::Serialize;
+use shared::base::Warnings;
 use shared::chart::Chart;
-use shared::json::Object;
-use shared::logfile::Record;
-use shared::render::Report;
+use shared::io::logfile::Record;
+use shared::report::Report;
+use shared::report::json::Object;
 use shared::table::Page;
-use shared::warning::Warnings;
 
 use crate::records::{Item, Row};
 use crate::results::Results;
@@ -26,7 +26,7 @@ pub enum Layout {
     Log,
 }
 
-impl shared::render::Layout for Layout {}
+impl shared::report::Layout for Layout {}
 
 #[derive(Serialize)]
 struct JsonRecord<'a> {

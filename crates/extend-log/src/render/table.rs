@@ -1,8 +1,8 @@
 //! A table with a row of means for each configuration.
 
 use anyhow::Result;
-use shared::logfile::Value;
-use shared::quantity::decimals_for;
+use shared::io::logfile::Value;
+use shared::number::quantity::decimals_for;
 use shared::table::{Cell, Table, check_size};
 
 use crate::summary::{Field, Row, Summary};

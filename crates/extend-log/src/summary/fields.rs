@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use shared::app::UsageError;
-use shared::text::{excerpt, list};
+use shared::base::UsageError;
+use shared::base::text::{excerpt, list};
 
 use super::Row;
 use crate::join::PREFIX;

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use shared::logfile::{self, Value};
-use shared::statistics::Sample;
+use shared::base::Warnings;
+use shared::base::text::excerpt;
+use shared::io::logfile::{self, Value};
+use shared::number::statistics::Sample;
 use shared::table::check_size;
-use shared::text::excerpt;
-use shared::warning::Warnings;
 
 use crate::model::sweep::{ConfigurationId, LoggedRecord, Selection, Sweep};
 

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use shared::logfile::Value;
-use shared::statistics::Sample;
+use shared::io::logfile::Value;
+use shared::number::statistics::Sample;
 use shared::table::check_size;
 
 pub use self::fields::{Column, Field};

@@ -6,9 +6,9 @@ use extend_log::read::log;
 use extend_log::read::source::Source;
 use extend_log::read::sysstat::Reader;
 use proptest::prelude::*;
-use shared::input::Input;
-use shared::logfile::Record;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
+use shared::io::logfile::Record;
 
 use crate::support::{Sandbox, mangled, prefixes, seeded};
 

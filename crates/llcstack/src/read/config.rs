@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use shared::input::{Ending, Input};
-use shared::text::excerpt;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::excerpt;
+use shared::io::input::{Ending, Input};
 
 use super::warn_of_cut;
 use crate::counters::MAX_CORES;

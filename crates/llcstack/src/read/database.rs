@@ -149,5 +149,5 @@ fn explained(error: rusqlite::Error) -> anyhow::Error {
         }
         other => other.to_string(),
     };
-    anyhow!("cannot be read as a Sniper database: {}", shared::text::excerpt(cause))
+    anyhow!("cannot be read as a Sniper database: {}", shared::base::text::excerpt(cause))
 }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use shared::input::{Ending, Input};
-use shared::text::excerpt;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::excerpt;
+use shared::io::input::{Ending, Input};
 
 use super::stats::TOO_OLD;
 use super::warn_of_cut;

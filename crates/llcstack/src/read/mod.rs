@@ -12,9 +12,9 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use shared::input::Input;
-use shared::text::excerpt;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::excerpt;
+use shared::io::input::Input;
 
 use self::config::{Config, FREQUENCY, TOTAL_CORES};
 use self::stats::Stats;

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use shared::input::{Input, compression};
+use shared::io::input::{Input, compression};
 
 use super::database::{self, Database};
 

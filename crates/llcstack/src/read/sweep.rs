@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use shared::text::counted;
+use shared::base::text::counted;
 
 use super::CONFIG_FILE;
 

@@ -1,8 +1,8 @@
 //! From a statistics file to the windows that were asked for.
 
 use anyhow::{Result, bail};
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 use super::database::Database;
 use super::{NO_SNAPSHOTS, Query, listing};

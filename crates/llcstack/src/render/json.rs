@@ -4,7 +4,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 use shared::experiment::Params;
-use shared::json::Object;
+use shared::report::json::Object;
 use shared::table::Cell;
 
 use super::{View, cells};

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use serde::Serialize;
 use shared::experiment::{Params, Run};
-use shared::json::Object;
-use shared::render::Report;
+use shared::report::Report;
+use shared::report::json::Object;
 use shared::table::{Cell, CsvWriter, Page, Table};
 
 use super::Layout;

@@ -13,8 +13,8 @@ use std::io::Write;
 use anyhow::Result;
 use clap::ValueEnum;
 use shared::chart::Chart;
-use shared::json::Object;
-use shared::render::Report;
+use shared::report::Report;
+use shared::report::json::Object;
 use shared::table::Page;
 
 pub use self::lists::{Counters, Timelines};
@@ -26,7 +26,7 @@ pub enum Layout {
     Original,
 }
 
-impl shared::render::Layout for Layout {}
+impl shared::report::Layout for Layout {}
 
 /// What the command line says about the look of the results.
 pub struct Presentation {

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use shared::text::printable;
+use shared::base::text::printable;
 
 use super::View;
 use crate::latency::{Latency, Part, Unit};

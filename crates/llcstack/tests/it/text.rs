@@ -4,8 +4,8 @@ use llcstack::read::config::Config;
 use llcstack::read::listing;
 use proptest::prelude::*;
 use serde_json::json;
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 use crate::database::CONFIG;
 use crate::fields::ALL;

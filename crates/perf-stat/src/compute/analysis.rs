@@ -2,10 +2,9 @@
 
 use anyhow::{Result, bail};
 use indexmap::{IndexMap, IndexSet};
-use shared::app::UsageError;
+use shared::base::text::list;
+use shared::base::{UsageError, Warnings};
 use shared::experiment::{self, Experiment, Gate, Incomplete, Params, Repeats, Run, Summary};
-use shared::text::list;
-use shared::warning::Warnings;
 
 use super::checks;
 use super::comparison::Baseline;

@@ -1,9 +1,9 @@
 //! Whether the runs of a configuration can be held against each other.
 
 use anyhow::{Result, bail};
+use shared::base::Warnings;
+use shared::base::text::list;
 use shared::experiment::{Configuration, Incomplete};
-use shared::text::list;
-use shared::warning::Warnings;
 
 use super::analysis::Recording;
 

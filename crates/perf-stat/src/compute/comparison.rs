@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use shared::experiment::{Configuration, Run};
-use shared::statistics::{Sample, change_percent};
+use shared::number::statistics::{Sample, change_percent};
 
 use super::analysis::Recording;
 use super::row::{Compared, Field, Number, Part, Row, Value};

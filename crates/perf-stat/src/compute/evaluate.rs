@@ -1,6 +1,6 @@
 //! From sums to the values of the wanted fields.
 
-use shared::expression::NoValue;
+use shared::number::expression::NoValue;
 
 use super::fields::{Fields, Formula, Metric, Operand};
 use super::metric::Origin;

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
-use shared::app::UsageError;
+use shared::base::UsageError;
+use shared::base::text::{excerpt, list};
 use shared::experiment::nearest_name;
-use shared::expression::{self, Expression};
-use shared::text::{excerpt, list};
+use shared::number::expression::{self, Expression};
 
 use super::metric::{BUILT_IN, Origin};
 use crate::model::count::{self, COUNTS};

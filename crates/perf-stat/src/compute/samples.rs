@@ -2,7 +2,7 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use shared::statistics::Sample;
+use shared::number::statistics::Sample;
 
 use super::row::{Field, Part, Value};
 use crate::model::spelling::Modes;

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 use super::core_types;
 use super::evaluate::Evaluator;

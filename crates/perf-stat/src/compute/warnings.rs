@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
-use shared::text::{excerpt, list};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::{excerpt, list};
 
 use super::row::{Caveat, Gap, Presence, Value};
 use crate::model::interval::{Share, Uncounted, lowest};

@@ -5,12 +5,11 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, anyhow, bail};
-use shared::app::{Outcome, UsageError};
+use shared::base::progress;
+use shared::base::{Outcome, UsageError, Warnings};
 use shared::experiment::{Params, Run};
-use shared::input::Input;
-use shared::output::Output;
-use shared::progress;
-use shared::warning::Warnings;
+use shared::io::input::Input;
+use shared::io::output::Output;
 
 use super::held::Held;
 use super::{Request, saved};
@@ -100,7 +99,7 @@ fn in_turns(
                 let _ = writeln!(
                     io::stderr(),
                     "perf-stat: run {repeat} of {repeats}: {}",
-                    shared::text::printable(&name)
+                    shared::base::text::printable(&name)
                 );
             }
             let mut rows = Vec::new();

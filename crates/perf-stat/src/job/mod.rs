@@ -8,10 +8,9 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use shared::app::Outcome;
+use shared::base::{Outcome, Warnings};
 use shared::experiment::{Kind, find};
-use shared::render::Destination;
-use shared::warning::Warnings;
+use shared::report::Destination;
 
 pub use self::measured::Measurement;
 use crate::compute::analysis::{Analysis, Criteria};

@@ -2,11 +2,10 @@
 
 use anyhow::{Context, Result};
 use indexmap::IndexSet;
-use shared::app::Outcome;
+use shared::base::progress;
+use shared::base::{Outcome, Warnings};
 use shared::experiment::{Params, Run, read_all, read_each};
-use shared::input::Input;
-use shared::progress;
-use shared::warning::Warnings;
+use shared::io::input::Input;
 
 use super::Request;
 use super::held::Held;

@@ -4,8 +4,8 @@ use std::io;
 use std::process::ExitStatus;
 
 use anyhow::{Error, anyhow};
-use shared::app::UsageError;
-use shared::text::list;
+use shared::base::UsageError;
+use shared::base::text::list;
 
 const QUOTED_CHARS: usize = 200;
 const PARANOID: &str = "/proc/sys/kernel/perf_event_paranoid";

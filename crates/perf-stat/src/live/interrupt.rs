@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-use shared::parallel;
+use shared::base::parallel;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 

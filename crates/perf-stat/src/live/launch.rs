@@ -17,7 +17,7 @@ use anyhow::{Context, Error, Result, anyhow, bail};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, waitpid};
-use shared::parallel::{self, Thread};
+use shared::base::parallel::{self, Thread};
 
 /// The first argument of the copy. It is no flag of the command line.
 const BECOME: &str = "--become-command-when-woken";
@@ -33,7 +33,7 @@ pub fn become_command_if_asked() -> Option<ExitCode> {
     command.args(args);
     let error = kill_process(getpid(), Signal::STOP).map_or_else(Into::into, |()| command.exec());
     let message = format!("cannot run {}: {error}", program.display());
-    let _ = writeln!(io::stderr(), "perf-stat: error: {}", shared::text::printable(&message));
+    let _ = writeln!(io::stderr(), "perf-stat: error: {}", shared::base::text::printable(&message));
     Some(ExitCode::from(CANNOT_RUN))
 }
 
@@ -130,7 +130,9 @@ impl Times {
 /// What the copy has used before it becomes the command. Zero if the kernel does not say.
 fn cpu_time(pid: Pid) -> Duration {
     let figures = std::fs::read(format!("/proc/{}/schedstat", pid.as_raw_nonzero())).unwrap_or_default();
-    Duration::from_nanos(shared::scan::leading_integer(&figures).map_or(0, |(nanoseconds, _)| nanoseconds))
+    Duration::from_nanos(
+        shared::base::scan::leading_integer(&figures).map_or(0, |(nanoseconds, _)| nanoseconds),
+    )
 }
 
 pub struct Running {

@@ -12,8 +12,8 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Error, Result, anyhow, bail};
 use rustix::process::Pid;
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 use self::events::{LAST_EVENT, Plan};
 use self::interrupt::Watch;

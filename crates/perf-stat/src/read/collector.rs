@@ -7,8 +7,8 @@ use std::collections::VecDeque;
 use std::mem;
 
 use anyhow::{Result, bail};
-use shared::text::excerpt;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::excerpt;
 
 use super::reading::{Place, place_kind};
 use super::timeline::{self, Opening, Timeline, Untimed};

@@ -4,7 +4,7 @@
 //! Nothing is quoted, so the separator can also stand inside a number or an event.
 
 use bstr::ByteSlice;
-use shared::scan::{integer, is_digits, split_digits, split_while};
+use shared::base::scan::{integer, is_digits, split_digits, split_while};
 
 use super::number::Number;
 use super::reading::{

@@ -3,7 +3,7 @@
 //! A last line without its newline. An editor may have dropped only that, or perf was killed in mid-row.
 
 use bstr::ByteSlice;
-use shared::scan::is_digits;
+use shared::base::scan::is_digits;
 
 use super::reading::{Layout, Reading};
 use super::text;

@@ -4,7 +4,7 @@
 
 use bstr::ByteSlice;
 use memchr::memmem;
-use shared::scan::{integer, split_word};
+use shared::base::scan::{integer, split_word};
 
 use super::number::Number;
 use super::text;

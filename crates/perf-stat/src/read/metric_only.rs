@@ -6,7 +6,7 @@
 //! `--metric-only` and `--topdown`: a header of names, and rows that have values but no counts.
 
 use bstr::ByteSlice;
-use shared::scan::is_digits;
+use shared::base::scan::is_digits;
 
 use super::json;
 use super::number::real;

@@ -23,8 +23,8 @@ mod text;
 mod timeline;
 
 use anyhow::{Context, Error, Result, anyhow};
-use shared::input::{Input, Line, Location};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::{Input, Line, Location};
 
 use self::collector::Collector;
 use self::lines::Lines;

@@ -1,6 +1,6 @@
 //! A number in any locale: `69,243,999,676`, `19.730,56`, `40,09,38,555`.
 
-use shared::scan::{leading_integer, split_digits};
+use shared::base::scan::{leading_integer, split_digits};
 
 use crate::model::amount::Amount;
 

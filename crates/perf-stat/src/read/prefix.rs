@@ -3,7 +3,7 @@
 //! What docker compose, `parallel --tag` or a log puts before every line.
 
 use bstr::ByteSlice;
-use shared::scan::split_digits;
+use shared::base::scan::split_digits;
 
 use super::frame::find_heading;
 

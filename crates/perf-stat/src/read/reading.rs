@@ -1,6 +1,6 @@
 //! One row of perf's output, whatever its layout.
 
-use shared::scan::{is_digits, leading_integer};
+use shared::base::scan::{is_digits, leading_integer};
 
 use super::number::Number;
 use crate::model::amount::Amount;

@@ -3,7 +3,7 @@
 //! What perf works out itself and prints after a count, or on a line without one.
 
 use bstr::ByteSlice;
-use shared::scan::{is_digits, split_word};
+use shared::base::scan::{is_digits, split_word};
 
 use super::json;
 use super::number::real;

@@ -3,7 +3,7 @@
 //! A shortcut through long `-I` recordings. Each interval has the rows of the one before, with other
 //! numbers, so a row whose text around the numbers is the expected one needs no parsing and no look-ups.
 
-use shared::scan::{leading_integer, same, skip_spaces, split_at_control, split_digits};
+use shared::base::scan::{leading_integer, same, skip_spaces, split_at_control, split_digits};
 
 use super::number::Number;
 use super::reading::{Layout, Reading, running_share, timestamp};

@@ -6,9 +6,9 @@ use std::mem;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::input::{Ending, Line};
-use shared::scan::split_word;
-use shared::text::excerpt;
+use shared::base::scan::split_word;
+use shared::base::text::excerpt;
+use shared::io::input::{Ending, Line};
 
 const MAX_KEPT_BYTES: usize = 4 << 20;
 const MAX_TEXT_BYTES: usize = 8192;

@@ -3,7 +3,7 @@
 //! perf's default layout: `[time] [place [cpus]] count [unit] event [cgroup] [# metric] [(running%)]`.
 
 use bstr::ByteSlice;
-use shared::scan::{drop_trailing_spaces, is_digits, skip_spaces, split_while, split_word};
+use shared::base::scan::{drop_trailing_spaces, is_digits, skip_spaces, split_while, split_word};
 
 use super::number::{Number, real};
 use super::reading::{

@@ -10,13 +10,12 @@ use std::io::Write;
 use std::mem;
 
 use anyhow::{Context, Result};
-use shared::app::Outcome;
+use shared::base::{Outcome, Warnings};
 use shared::chart::Chart;
 use shared::experiment::Params;
-use shared::json::Object;
-use shared::render::Report;
+use shared::report::Report;
+use shared::report::json::Object;
 use shared::table::{Cell, Page};
-use shared::warning::Warnings;
 
 pub use self::original::Layout;
 use crate::compute::analysis::Analysis;

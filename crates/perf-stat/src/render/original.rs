@@ -14,7 +14,7 @@ pub enum Layout {
     Data,
 }
 
-impl shared::render::Layout for Layout {}
+impl shared::report::Layout for Layout {}
 
 impl Layout {
     /// The original's one row of `raw` has no newline.

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
+use shared::base::text::list;
 use shared::experiment::Summary;
 use shared::table::{Cell, Table, check_size};
-use shared::text::list;
 
 use super::{View, exact};
 use crate::compute::row::{Compared, Field, Gap, Kind, Number, Row, Value};

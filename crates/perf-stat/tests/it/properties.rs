@@ -7,8 +7,8 @@ use perf_stat::compute::row::{Number, Row};
 use perf_stat::compute::tally::{Rules, Split};
 use perf_stat::model::amount::Amount;
 use proptest::prelude::*;
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 use crate::saved::HEADING;
 use crate::support::{Sandbox, mangled, prefixes, seeded};

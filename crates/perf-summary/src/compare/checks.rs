@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Result, bail};
-use shared::statistics::median;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::number::statistics::median;
 
 use super::{Change, Comparison, FAR_APART, Priced, totals};
 use crate::model::{Loss, Recording, UNRESOLVED, event};

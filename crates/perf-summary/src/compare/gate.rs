@@ -1,9 +1,9 @@
 //! Whether a comparison is a regression.
 
 use anyhow::{Result, bail};
+use shared::base::Warnings;
 use shared::experiment::{Gate, Params, Row, Summary};
-use shared::statistics::Sample;
-use shared::warning::Warnings;
+use shared::number::statistics::Sample;
 
 use super::checks::{DOUBTS, broken_run};
 use super::cost::is_same_work;

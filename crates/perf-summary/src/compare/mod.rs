@@ -8,7 +8,7 @@ mod gate;
 mod speed;
 
 use anyhow::Result;
-use shared::warning::Warnings;
+use shared::base::Warnings;
 
 pub use self::cost::{CostUnit, Operations, Priced, priced};
 pub use self::functions::{Adjusted, Change, Changes, Matching};

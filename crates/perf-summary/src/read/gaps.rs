@@ -2,8 +2,8 @@
 
 use std::fmt::Arguments;
 
-use shared::text::{counted, list};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::{counted, list};
 
 use crate::model::{Body, Loss, Measured, Profile};
 

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use shared::input::Input;
-use shared::text::without_colour;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::without_colour;
+use shared::io::input::Input;
 
 use super::stacks::{folded, script};
 use super::{Request, report};

@@ -5,8 +5,8 @@
 //! ```
 
 use anyhow::Result;
-use shared::input::{Ending, Input, Line};
-use shared::text::without_colour;
+use shared::base::text::without_colour;
+use shared::io::input::{Ending, Input, Line};
 
 const SCROLL_BAR: [&str; 3] = ["◆", "▒", "│"];
 

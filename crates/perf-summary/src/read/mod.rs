@@ -13,9 +13,9 @@ pub mod timing;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use shared::input::Input;
-use shared::text::list;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::list;
+use shared::io::input::Input;
 
 pub use self::files::{Files, TimingFile};
 use self::kind::Kind;

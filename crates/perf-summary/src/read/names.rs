@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, Hasher};
 use anyhow::{Result, bail};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use shared::relay::{Span, Texts};
-use shared::scan::same;
+use shared::base::relay::{Span, Texts};
+use shared::base::scan::same;
 
 use crate::model::Name;
 

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use shared::experiment::Row;
 
+use shared::base::text::list;
 use shared::table::{Cell, Page, Table};
-use shared::text::list;
 
 use super::tables::{self, top_rows};
 use super::{Presentation, cell, headline, kept_part};

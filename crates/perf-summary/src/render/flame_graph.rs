@@ -5,8 +5,8 @@ use std::io::Write;
 use anyhow::{Result, bail};
 use inferno::flamegraph::color::{BackgroundColor, Color, StrokeColor};
 use inferno::flamegraph::{self, Options};
+use shared::base::text::printable;
 use shared::chart::Figure;
-use shared::text::printable;
 
 use super::folded::Folded;
 use super::kept_part;

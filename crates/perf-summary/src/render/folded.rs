@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
-use shared::text::printable;
+use shared::base::text::printable;
 
 use crate::compare::Priced;
 use crate::model::{Function, UNRESOLVED, is_address};

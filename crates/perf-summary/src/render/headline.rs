@@ -1,7 +1,7 @@
 //! A comparison in one sentence.
 
+use shared::base::text::{counted, excerpt, list};
 use shared::experiment::{Row, Verdict as Significance};
-use shared::text::{counted, excerpt, list};
 
 use crate::compare::{Check, Comparison, Rules, Verdict};
 use crate::study::{Configuration, Study};

@@ -4,7 +4,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
-use shared::json::Object;
+use shared::report::json::Object;
 use shared::table::Cell;
 
 use super::mean_samples;

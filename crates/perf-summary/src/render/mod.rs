@@ -14,12 +14,11 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use shared::app::Outcome;
+use shared::base::{Outcome, Warnings};
 use shared::chart::{Chart, Figure};
-use shared::json::Object;
-use shared::render::{Destination, Format};
+use shared::report::json::Object;
+use shared::report::{Destination, Format};
 use shared::table::{Cell, Page};
-use shared::warning::Warnings;
 
 use crate::compare::Rules;
 use crate::model::{Name, Profile};
@@ -33,7 +32,7 @@ pub enum Layout {
     Flamegraph,
 }
 
-impl shared::render::Layout for Layout {
+impl shared::report::Layout for Layout {
     fn is_picture(self) -> bool {
         self == Self::Flamegraph
     }
@@ -65,7 +64,7 @@ struct Report<'a> {
     figure: &'a Figure,
 }
 
-impl shared::render::Report for Report<'_> {
+impl shared::report::Report for Report<'_> {
     type Layout = Layout;
 
     fn tables(&mut self, page: &mut Page<'_>) -> Result<()> {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::io::Write;
 
 use anyhow::Result;
-use shared::text::printable;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::printable;
 
 use super::kept_part;
 use crate::model::{Name, Profile, Recording, Timing};

@@ -1,8 +1,8 @@
 //! Profiles as tables for people.
 
 use anyhow::Result;
+use shared::base::text::list;
 use shared::table::{Cell, Page, Table};
-use shared::text::list;
 
 use super::{Presentation, cell, kept_part, top_title};
 use crate::model::{Function, Profile, TimingLog, Weight};

@@ -6,8 +6,8 @@ use perf_summary::model::{Place, Profile, View};
 use perf_summary::read::{self, Detail, Request};
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 use crate::support::{Sandbox, assert_close, column, mangled, prefixes, seeded};
 

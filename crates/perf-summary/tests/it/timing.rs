@@ -3,8 +3,8 @@
 use perf_summary::read::timing;
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 use crate::support::{Run, Sandbox, mangled, prefixes, seeded};
 

@@ -1,8 +1,8 @@
 //! The few kinds of line in a log that tell how a run went.
 
 use bstr::ByteSlice;
-use shared::input::Ending;
-use shared::scan::integer;
+use shared::base::scan::integer;
+use shared::io::input::Ending;
 
 use crate::model::catalog;
 use crate::model::run_name::{RunName, Size, Tune};

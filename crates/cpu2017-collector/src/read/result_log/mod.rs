@@ -13,7 +13,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::input::{Ending, Input};
+use shared::io::input::{Ending, Input};
 
 use self::line::{End, Line, Start};
 use crate::model::catalog;

@@ -14,9 +14,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::input::{Ending, Input, Line};
-use shared::scan::split_while;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::scan::split_while;
+use shared::io::input::{Ending, Input, Line};
 
 use self::program::Invocation;
 use super::tree::resolved;

@@ -1,6 +1,6 @@
 //! As much of the shell's grammar as it takes to find a program's words. Nothing is expanded or run.
 
-use shared::scan::{is_digits, split_while};
+use shared::base::scan::{is_digits, split_while};
 
 use super::Streams;
 

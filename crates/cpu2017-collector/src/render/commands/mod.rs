@@ -7,8 +7,8 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
-use shared::json::Object;
-use shared::render::Report;
+use shared::report::Report;
+use shared::report::json::Object;
 use shared::table::{Cell, Page};
 
 use super::NoLayout;

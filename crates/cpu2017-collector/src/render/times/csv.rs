@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use shared::statistics::Verdict;
+use shared::number::statistics::Verdict;
 use shared::table::{Cell, CsvWriter};
 
 use crate::collect::Extras;

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use shared::json::Object;
-use shared::statistics::Verdict;
+use shared::number::statistics::Verdict;
+use shared::report::json::Object;
 
 use crate::model::status::Status;
 use crate::model::timing::{Iteration, Timing};

@@ -7,8 +7,8 @@ mod tables;
 use std::io::Write;
 
 use anyhow::Result;
-use shared::json::Object;
-use shared::render::Report;
+use shared::report::Report;
+use shared::report::json::Object;
 use shared::table::Page;
 
 use super::NoLayout;

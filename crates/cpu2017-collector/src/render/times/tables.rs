@@ -1,7 +1,7 @@
 //! Tables of times and scores. With a baseline the speed-ups lead, and each side's times follow.
 
 use anyhow::Result;
-use shared::statistics::Verdict;
+use shared::number::statistics::Verdict;
 use shared::table::{Cell, Page, Table};
 
 use crate::collect::Extras;

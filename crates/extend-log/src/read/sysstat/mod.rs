@@ -7,8 +7,8 @@ mod text;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::input::Input;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Input;
 
 use crate::model::sample::Sample;
 

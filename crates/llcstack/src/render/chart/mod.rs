@@ -4,9 +4,9 @@ mod configurations;
 mod runs;
 mod series;
 
+use shared::base::text::list;
 use shared::chart::{Axis, Chart, Palette, Stack};
 use shared::experiment::Field;
-use shared::text::list;
 
 use super::View;
 use crate::field::LATENCY;

@@ -1,7 +1,7 @@
 //! A bar for each core of one run, or for each of several runs.
 
 use shared::chart::{Axis, BarChart, Chart, Stack};
-use shared::quantity;
+use shared::number::quantity;
 
 use super::{Subject, latency_axis, palette, stack};
 use crate::field::TIME;

@@ -2,7 +2,7 @@
 
 use shared::chart::{Axis, BarChart, Chart, Curve, LineChart, Point};
 use shared::experiment::Field;
-use shared::quantity::{Scale, decimals_for};
+use shared::number::quantity::{Scale, decimals_for};
 
 use super::runs::name;
 use super::{Subject, latency_axis, palette, stack};

@@ -6,7 +6,7 @@ mod single;
 
 use anyhow::Result;
 use shared::experiment::{Field, Summary};
-use shared::quantity;
+use shared::number::quantity;
 use shared::table::{Cell, Table};
 
 use super::{View, cells};

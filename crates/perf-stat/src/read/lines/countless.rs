@@ -6,9 +6,9 @@ use std::mem;
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use shared::input::{Ending, Line};
-use shared::text::excerpt;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::excerpt;
+use shared::io::input::{Ending, Line};
 
 use super::{Before, Lines, warn_of_cut};
 use crate::model::ids::{CgroupId, PmuId};

@@ -12,9 +12,9 @@ use std::mem;
 
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
-use shared::input::{Ending, Line, Location};
-use shared::text::without_colour;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::without_colour;
+use shared::io::input::{Ending, Line, Location};
 
 use super::collector::{Block, Collector};
 use super::frame::Frame;

@@ -6,7 +6,7 @@
 //! Getting a line back as perf meant it: without a prefix, and in one piece.
 
 use anyhow::{Result, bail};
-use shared::input::{Ending, Line};
+use shared::io::input::{Ending, Line};
 
 use super::{Before, Lines};
 use crate::model::ids::CommandId;

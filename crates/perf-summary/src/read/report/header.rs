@@ -9,7 +9,7 @@
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::scan::{leading_integer, split_while};
+use shared::base::scan::{leading_integer, split_while};
 
 use super::layout::{Cuts, Layout, Role};
 
@@ -196,8 +196,9 @@ fn ruled<'a>(titles: &'a [u8], ruler: &[u8]) -> (Vec<&'a [u8]>, Cuts) {
 /// With `-t` there is no ruler, and the separator follows the first title.
 fn separated(titles: &[u8]) -> Option<(Vec<&[u8]>, Cuts)> {
     let (_, rest) = split_while(titles.trim_ascii_start(), |byte| byte.is_ascii_alphabetic());
-    let (separator, _) =
-        split_while(shared::scan::skip_spaces(rest), |byte| byte != b' ' && !byte.is_ascii_alphabetic());
+    let (separator, _) = split_while(shared::base::scan::skip_spaces(rest), |byte| {
+        byte != b' ' && !byte.is_ascii_alphabetic()
+    });
     let cells = || titles.split_str(separator).take(MAX_COLUMNS + 1).collect();
     (!separator.is_empty()).then(|| (cells(), Cuts::Separator(separator.to_vec())))
 }

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::scan::{is_digits, skip_spaces, split_while};
+use shared::base::scan::{is_digits, skip_spaces, split_while};
 
 use super::layout::{Cuts, Layout, Role, markers, millionths, percentage, symbol, without_fold_sign};
 use super::roles::{self, Column, MAX_THREAD_BYTES, ambiguous, is_ipc};

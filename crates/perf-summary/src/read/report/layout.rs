@@ -5,7 +5,7 @@
 //! ```
 
 use bstr::ByteSlice;
-use shared::scan::{drop_trailing_spaces, integer, leading_integer, skip_spaces, split_while};
+use shared::base::scan::{drop_trailing_spaces, integer, leading_integer, skip_spaces, split_while};
 
 use crate::model::{Columns, Weight};
 

@@ -14,10 +14,10 @@ mod tally;
 mod totals;
 
 use anyhow::{Result, bail};
-use shared::input::{Ending, Input, Line};
-use shared::scan::integer;
-use shared::text::list;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::scan::integer;
+use shared::base::text::list;
+use shared::io::input::{Ending, Input, Line};
 
 use self::header::{Fixed, Header};
 use self::table::Table;

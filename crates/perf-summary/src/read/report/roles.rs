@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 use bstr::ByteSlice;
-use shared::scan::{is_digits, split_digits};
+use shared::base::scan::{is_digits, split_digits};
 
 use super::layout::{Role, millionths, percentage, symbol};
 

@@ -1,10 +1,10 @@
 //! The rows of one event.
 
 use anyhow::{Context, Result};
-use shared::input::{Line, Location};
-use shared::scan::skip_spaces;
-use shared::text::excerpt;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::scan::skip_spaces;
+use shared::base::text::excerpt;
+use shared::io::input::{Line, Location};
 
 use super::header::{Fixed, Header};
 use super::headerless::{self, leading_share};

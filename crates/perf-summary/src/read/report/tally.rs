@@ -1,7 +1,7 @@
 //! Adds up rows on a second thread while more are read, in memory that follows the number of different names.
 
 use anyhow::{Context, Result};
-use shared::relay::{Relay, Span, Texts};
+use shared::base::relay::{Relay, Span, Texts};
 
 use super::layout::Row;
 use super::totals::Totals;

@@ -6,7 +6,7 @@
 //! ```
 
 use anyhow::Result;
-use shared::scan::same;
+use shared::base::scan::same;
 
 use super::frame::{Frame, UNKNOWN, module_name};
 use super::{Collector, MAX_DEPTH};

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexMap};
-use shared::relay::Relay;
+use shared::base::relay::Relay;
 
 use crate::model::{FrameId, Weight};
 

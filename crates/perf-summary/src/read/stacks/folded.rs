@@ -6,10 +6,10 @@
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::input::{Ending, Input};
-use shared::scan::integer;
-use shared::text::excerpt;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::scan::integer;
+use shared::base::text::excerpt;
+use shared::io::input::{Ending, Input};
 
 use super::{Collector, Origin};
 use crate::model::{Body, Columns, Measured, Sampling, Weight};

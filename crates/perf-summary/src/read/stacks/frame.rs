@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 
 use bstr::ByteSlice;
-use shared::scan::{is_digits, same, skip_spaces, split_while, split_word};
+use shared::base::scan::{is_digits, same, skip_spaces, split_while, split_word};
 
 pub const UNKNOWN: &[u8] = b"[unknown]";
 const INLINED: &[u8] = b"inlined";

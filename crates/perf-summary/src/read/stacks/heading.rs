@@ -8,7 +8,7 @@
 //! the width to which perf pads each.
 
 use bstr::ByteSlice;
-use shared::scan::{integer, is_digits, skip_spaces, split_digits, split_while, split_word};
+use shared::base::scan::{integer, is_digits, skip_spaces, split_digits, split_while, split_word};
 
 use super::frame::is_hexadecimal;
 

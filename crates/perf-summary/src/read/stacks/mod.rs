@@ -9,8 +9,8 @@ pub mod script;
 
 use anyhow::{Context, Result};
 
-use shared::input::Location;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Location;
 
 use self::counts::{Counts, Origin};
 use super::names::Names;

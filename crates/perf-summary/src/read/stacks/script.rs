@@ -12,10 +12,10 @@ use anyhow::{Result, bail};
 use bstr::ByteSlice;
 use indexmap::IndexMap;
 use memchr::memmem::Finder;
-use shared::input::{Ending, Input, Line, Location};
-use shared::scan::leading_integer;
-use shared::text::{excerpt, list};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::scan::leading_integer;
+use shared::base::text::{excerpt, list};
+use shared::io::input::{Ending, Input, Line, Location};
 
 use super::chain::Chain;
 use super::frame::{Frame, is_source_line};

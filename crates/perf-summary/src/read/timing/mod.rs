@@ -9,8 +9,8 @@ mod time;
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use shared::input::{Ending, Input};
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::{Ending, Input};
 
 use crate::model::TimingLog;
 

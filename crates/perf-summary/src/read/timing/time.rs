@@ -4,8 +4,8 @@
 //! 0.03user 0.02system 0:00.20elapsed 30%CPU (0avgtext+0avgdata 16172maxresident)k
 //! ```
 
-use shared::input::Location;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::io::input::Location;
 
 use super::decimal;
 use crate::model::Timing;

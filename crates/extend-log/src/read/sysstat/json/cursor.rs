@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use shared::scan::{is_digits, same, split_while};
+use shared::base::scan::{is_digits, same, split_while};
 
 /// sadf nests five deep.
 const MAX_DEPTH: usize = 32;

@@ -7,7 +7,7 @@ mod sample;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::input::Input;
+use shared::io::input::Input;
 
 use self::cursor::{Cursor, Stop};
 use super::{ENDS_INSIDE_A_SAMPLE, MAX_METRICS, clock};

@@ -3,8 +3,8 @@
 //! What one line of mpstat's or sar's text is.
 
 use bstr::ByteSlice;
-use shared::input::Ending;
-use shared::scan::{drop_trailing_spaces, integer, leading_integer};
+use shared::base::scan::{drop_trailing_spaces, integer, leading_integer};
+use shared::io::input::Ending;
 
 use super::IDLE_COLUMN;
 use crate::model::stamp::PrintedDate;

@@ -7,9 +7,9 @@ mod line;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::input::{Ending, Input};
-use shared::text::without_colour;
-use shared::warning::Warnings;
+use shared::base::Warnings;
+use shared::base::text::without_colour;
+use shared::io::input::{Ending, Input};
 
 use self::gather::{Closed, End, Gatherer};
 use self::line::{Banner, Heading};

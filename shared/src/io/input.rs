@@ -2,6 +2,7 @@
 //!
 //! Text stays bytes: a name with a stray non-UTF-8 byte is still a name.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, BufReader, Read};
@@ -10,8 +11,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-pub use crate::binary::compression;
-use crate::{binary, progress};
+use super::binary;
+use crate::base::{UsageError, progress};
+pub use crate::io::binary::compression;
 
 /// The longest line, and the most that a reader may hold unconsumed.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
@@ -19,6 +21,14 @@ pub const MAX_LINE_BYTES: usize = 16 << 20;
 const FIRST_BUFFER_BYTES: usize = 16 << 10;
 /// Larger reads save few system calls, and push the parsers' tables out of the cache.
 const USUAL_BUFFER_BYTES: usize = 64 << 10;
+
+/// Fails if more than one of `inputs` is `-`.
+pub fn check_one_stdin(inputs: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<()> {
+    if inputs.into_iter().filter(|input| input.as_ref() == "-").count() > 1 {
+        bail!(UsageError("only one input can be standard input".to_owned()));
+    }
+    Ok(())
+}
 
 /// An open text input. Every error that it returns names it.
 pub struct Input<'a> {
@@ -79,18 +89,16 @@ impl<'a> Input<'a> {
     }
 
     /// Opens a compressed file, whatever its name.
-    #[cfg(feature = "xz")]
     pub fn open_xz(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        let reader = File::open(path).and_then(crate::xz::decoder);
+        let reader = File::open(path).and_then(crate::io::xz::decoder);
         Ok(Self::new(&name, reader.with_context(|| name.clone())?))
     }
 
     fn from_file(path: &Path, file: io::Result<File>) -> Result<Self> {
         let name = path.display().to_string();
-        #[cfg(feature = "xz")]
         if name.ends_with(".xz") {
-            let reader = file.and_then(crate::xz::decoder);
+            let reader = file.and_then(crate::io::xz::decoder);
             return Ok(Self::new(&name, reader.with_context(|| name.clone())?));
         }
         Ok(Self::new(&name, file.with_context(|| name.clone())?))

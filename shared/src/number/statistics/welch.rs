@@ -20,7 +20,6 @@ pub fn welch_p_value(a: Sample, b: Sample) -> Option<f64> {
 
 /// How a mean lies against its baseline's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Verdict {
     Higher,
     Lower,

@@ -8,9 +8,9 @@ use bstr::ByteSlice;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::python;
+use crate::base::text::excerpt;
+use crate::number::python;
 use crate::table::Cell;
-use crate::text::excerpt;
 
 /// What starts a record, anywhere in a line.
 pub const RECORD_MARK: &[u8] = b"[::]";
@@ -108,7 +108,7 @@ pub fn pairs(mut list: &[u8]) -> impl Iterator<Item = Result<Pair<'_>, Malformed
 /// How many leading bytes are neither `=` nor possibly whitespace.
 #[inline]
 fn ordinary_bytes(text: &[u8]) -> usize {
-    crate::scan::split_while(text, |byte| byte != b'=' && (b'!'..=0x7f).contains(&byte)).0.len()
+    crate::base::scan::split_while(text, |byte| byte != b'=' && (b'!'..=0x7f).contains(&byte)).0.len()
 }
 
 /// The length of a leading character that Python's `str.split` splits at, or 0.

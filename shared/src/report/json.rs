@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::warning::Warnings;
+use crate::base::Warnings;
 
 /// Writes an object piece by piece, with a list element on each line, so that no list has to be in memory.
 pub struct Object<'a> {

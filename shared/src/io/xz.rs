@@ -8,7 +8,7 @@ use xz2::bufread::XzDecoder;
 use xz2::stream::{CONCATENATED, Error, Stream};
 use xz2::write::XzEncoder;
 
-use crate::parallel;
+use crate::base::parallel;
 
 /// `xz -9` needs 65 MiB.
 const MEMORY_LIMIT_BYTES: u64 = 96 << 20;

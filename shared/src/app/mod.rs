@@ -1,48 +1,17 @@
 //! The frame of every tool: flags in, messages and an exit status out.
 
-use std::ffi::OsStr;
-use std::fmt;
+mod man_page;
+
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::{Arg, Command, Parser, ValueEnum};
 use clap_complete::Shell;
 
-use crate::man_page;
-use crate::output::Output;
-#[expect(deprecated)]
-pub use crate::released::Format;
-use crate::text::printable;
-use crate::warning::Warnings;
-
-/// How a run that did not fail ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Done,
-    /// A regression gate tripped: exit status 3.
-    Regression,
-}
-
-/// A mistake on the command line that clap cannot see: exit status 2.
-#[derive(Debug)]
-pub struct UsageError(pub String);
-
-impl fmt::Display for UsageError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for UsageError {}
-
-/// Fails if more than one of `inputs` is `-`.
-pub fn check_one_stdin(inputs: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<()> {
-    if inputs.into_iter().filter(|input| input.as_ref() == "-").count() > 1 {
-        bail!(UsageError("only one input can be standard input".to_owned()));
-    }
-    Ok(())
-}
+use crate::base::text::printable;
+use crate::base::{Outcome, UsageError, Warnings};
+use crate::io::output::Output;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Generated {
@@ -52,23 +21,16 @@ enum Generated {
     Fish,
 }
 
-/// Parses the command line, calls `run`, and reports how it went.
-pub fn main<Cli: Parser>(run: impl FnOnce(Cli, &mut Warnings) -> Result<Outcome>) -> ExitCode {
-    main_with_manual("", run)
-}
-
-/// Like [`main`]. `manual` is the tool's README, whose sections follow the options in `--generate man`.
-pub fn main_with_manual<Cli: Parser>(
-    manual: &str,
-    run: impl FnOnce(Cli, &mut Warnings) -> Result<Outcome>,
-) -> ExitCode {
+/// Parses the command line, calls `job`, and reports how it went.
+/// `manual` is the tool's README, whose sections follow the options in `--generate man`.
+pub fn run<Cli: Parser>(manual: &str, job: impl FnOnce(Cli, &mut Warnings) -> Result<Outcome>) -> ExitCode {
     let mut command = with_common_flags(Cli::command());
     let mut warnings = Warnings::default();
     let result = match command.try_get_matches_from_mut(std::env::args_os()) {
         Ok(matches) => match matches.get_one("generate") {
             Some(&what) => generate(what, &mut command, manual),
             None => {
-                Cli::from_arg_matches(&matches).map_err(Into::into).and_then(|cli| run(cli, &mut warnings))
+                Cli::from_arg_matches(&matches).map_err(Into::into).and_then(|cli| job(cli, &mut warnings))
             }
         },
         Err(mistake) if mistake.use_stderr() => mistake.exit(),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::text::excerpt;
+use crate::base::text::excerpt;
 
 /// Bounds the depth of the tree, and with that the stack.
 const MAX_OPERANDS: usize = 500;
@@ -33,7 +33,6 @@ enum Operator {
 
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum NoValue {
     /// The position of the count in [`Expression::names`].
     Missing(usize),
@@ -104,7 +103,6 @@ impl FromStr for Expression {
 
 /// A user's `--metric NAME=EXPRESSION`.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Metric {
     pub name: String,
     pub expression: Expression,

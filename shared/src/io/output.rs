@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
 
-use crate::warning::Warnings;
+use crate::base::Warnings;
 
 /// As in Linux; a longer chain is a loop.
 const MAX_SYMLINKS: usize = 40;
@@ -116,8 +116,7 @@ impl Output {
     fn write_to(&self, file: &File, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let mut out = BufWriter::with_capacity(BUFFER_BYTES, Watched { file, failure: None });
         let result = match &self.path {
-            #[cfg(feature = "xz")]
-            Some(path) if path.to_string_lossy().ends_with(".xz") => crate::xz::compress(&mut out, write),
+            Some(path) if path.to_string_lossy().ends_with(".xz") => crate::io::xz::compress(&mut out, write),
             _ => write(&mut out),
         };
         let result = result.and(out.flush().map_err(Into::into));

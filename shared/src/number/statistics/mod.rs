@@ -1,9 +1,7 @@
 //! The arithmetic of repeats and comparisons.
 
-#[cfg(feature = "welch")]
 mod welch;
 
-#[cfg(feature = "welch")]
 pub use self::welch::{Verdict, evidence, welch_p_value};
 
 /// A difference is beyond noise if its p-value is below this.

@@ -55,7 +55,7 @@ fn in_pythons_layout(text: &str) -> String {
 pub fn int_text(text: &[u8]) -> Option<String> {
     let plain = plain_digits(text)?;
     let digits = plain.strip_prefix(['+', '-']).unwrap_or(&plain);
-    if !crate::scan::is_digits(digits.as_bytes()) || digits.len() > MAX_INT_DIGITS {
+    if !crate::base::scan::is_digits(digits.as_bytes()) || digits.len() > MAX_INT_DIGITS {
         return None;
     }
     Some(match digits.trim_start_matches('0') {

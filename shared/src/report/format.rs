@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use crate::app::UsageError;
-use crate::output::Output;
+use crate::base::UsageError;
+use crate::io::output::Output;
 
 /// An enum of the formats that only one tool has, such as perf-stat's `raw`.
 /// A variant marked `#[value(skip)]` has no name: the original's layout, as a rule.
@@ -24,7 +24,6 @@ pub trait Layout: ValueEnum + Copy + Debug + Eq + Send + Sync + 'static {
 
 /// The formats of every tool, and one tool's own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Format<Own> {
     Table,
     Markdown,

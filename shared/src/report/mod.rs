@@ -1,20 +1,20 @@
 //! The one way from a format to its writer. A tool makes a [`Report`], and a [`Destination`] writes it.
 
 mod format;
-mod held_back;
+pub mod json;
+mod summary;
 
 use std::io::Write;
 
 use anyhow::Result;
 
 pub use self::format::{Format, Layout};
-use crate::app::{Outcome, UsageError};
-#[cfg(feature = "chart")]
+use self::json::Object;
+use crate::base::{Outcome, UsageError, Warnings};
 use crate::chart::{Chart, Figure};
-use crate::json::Object;
-use crate::output::Output;
+use crate::io::held_back;
+use crate::io::output::Output;
 use crate::table::{Markup, Page};
-use crate::warning::Warnings;
 
 /// A result that can show itself in every format. Only one of the writing methods is called, once,
 /// so a long result may read its input while it is written.
@@ -29,7 +29,6 @@ pub trait Report {
     /// Every key but `warnings`.
     fn json(&mut self, object: &mut Object<'_>) -> Result<()>;
 
-    #[cfg(feature = "chart")]
     fn chart(&mut self) -> Result<Chart> {
         Err(no_chart())
     }
@@ -55,26 +54,18 @@ pub trait Report {
 
 /// Where a result goes, and in which format.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Destination<Own> {
     pub format: Format<Own>,
     pub output: Output,
-    #[cfg(feature = "chart")]
     pub figure: Figure,
 }
 
 impl<Own: Layout> Destination<Own> {
     pub fn new(format: Format<Own>, output: Output) -> Self {
-        Self {
-            format,
-            output,
-            #[cfg(feature = "chart")]
-            figure: Figure::default(),
-        }
+        Self { format, output, figure: Figure::default() }
     }
 
     /// Adds `--width` and `--title`.
-    #[cfg(feature = "chart")]
     pub fn with_figure(self, figure: Figure) -> Result<Self> {
         let is_set = figure.width.is_some() || figure.title.is_some();
         let is_picture = match self.format {
@@ -125,10 +116,7 @@ impl<Own: Layout> Destination<Own> {
                 warnings.append(report.late_warnings());
                 object.finish(warnings)
             }),
-            #[cfg(feature = "chart")]
             Format::Svg => report.chart().and_then(|chart| chart.write(out, &self.figure)),
-            #[cfg(not(feature = "chart"))]
-            Format::Svg => Err(no_chart()),
             Format::Own(layout) => report.own(layout, out),
         };
         warnings.append(report.late_warnings());

@@ -1,8 +1,8 @@
 //! The summary for people: `495 ± 7 ms  +32.0% (p=0.002, n=2+3)`.
 
-use super::{Field, Geomean, Row, Summary, Verdict};
-use crate::quantity;
-use crate::statistics::{self, Sample};
+use crate::experiment::{Field, Geomean, Row, Summary, Verdict};
+use crate::number::quantity;
+use crate::number::statistics::{self, Sample};
 use crate::table::{Cell, Table};
 
 const GEOMEAN: &str = "geomean";

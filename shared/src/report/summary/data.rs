@@ -5,9 +5,9 @@ use std::io::Write;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Geomean, Params, Row, Summary, Verdict};
-use crate::json::Object;
-use crate::statistics::Sample;
+use crate::experiment::{Geomean, Params, Row, Summary, Verdict};
+use crate::number::statistics::Sample;
+use crate::report::json::Object;
 use crate::table::{Cell, CsvWriter};
 
 const COLUMNS: [&str; 13] = [

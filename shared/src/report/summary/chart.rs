@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{Field, Grid, Params, Row, Summary, Verdict};
 use crate::chart::{
     Axis, BarChart, Change, Chart, Curve, GEOMEAN, Judgement, LineChart, Palette, Point, Stack,
 };
-use crate::statistics::Sample;
+use crate::experiment::{Field, Grid, Params, Row, Summary, Verdict};
+use crate::number::statistics::Sample;
 
 impl Summary {
     /// The chart that suits the experiment, with a panel for each of `fields`:

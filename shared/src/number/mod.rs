@@ -1,0 +1,6 @@
+//! Statistics, quantities, expressions and the text of floats.
+
+pub mod expression;
+pub mod python;
+pub mod quantity;
+pub mod statistics;
