@@ -9,26 +9,13 @@ use shared::experiment::{self, Experiment, Gate, Incomplete, Params, Repeats, Ru
 use super::checks;
 use super::comparison::Baseline;
 use super::metric::{BUILT_IN, HIGHER_IS_BETTER};
-use super::row::{Compared, Field, Kind, Part, Row};
+use super::recording::Recording;
+use super::row::{Compared, Field, Kind, Part};
 use super::samples::{Samples, Series};
 use super::tally::{Rules, Split};
-use crate::model::label::Label;
 
 /// What the gate judges unless fields are chosen. Repeats should agree on these.
 pub const COSTS: [&str; 4] = ["elapsed", "task-clock", "cycles", "instructions"];
-
-/// What one file, or one live run, came to.
-#[derive(Debug, Default)]
-pub struct Recording {
-    /// Empty if they were written as they came.
-    pub rows: Vec<Row>,
-    pub samples: Samples,
-    /// The chosen fields that the file has no event for and, if there are any, those that it has instead.
-    pub lacking: Vec<Label>,
-    pub other_fields: Vec<Label>,
-    /// perf's line, if a signal ended the command.
-    pub crash: Option<String>,
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Criteria {

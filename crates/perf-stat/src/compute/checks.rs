@@ -5,7 +5,7 @@ use shared::base::Warnings;
 use shared::base::text::list;
 use shared::experiment::{Configuration, Incomplete};
 
-use super::analysis::Recording;
+use super::recording::Recording;
 
 pub fn check(
     configuration: &Configuration<'_, Recording>,
@@ -21,7 +21,7 @@ pub fn check(
     Ok(())
 }
 
-/// What would make a change from the baseline meaningless.
+/// Returns the reason, if there is one, why a change from the baseline would mean nothing.
 fn obstacle(configuration: &Configuration<'_, Recording>) -> Option<String> {
     let first = configuration.baseline.first()?;
     let files = || configuration.runs.iter().chain(&configuration.baseline);

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use shared::experiment::{Configuration, Run};
 use shared::number::statistics::{Sample, change_percent};
 
-use super::analysis::Recording;
+use super::recording::Recording;
 use super::row::{Compared, Field, Number, Part, Row, Value};
 
 /// The rows of the files that one configuration is compared with.
@@ -62,7 +62,7 @@ impl<'a> Baseline<'a> {
     }
 }
 
-/// Over the baseline's files. That of one file stays exact.
+/// Averages the baseline's files. The count of a single file stays exact.
 fn mean(values: &[&Value]) -> Option<Number> {
     match values {
         [only] => only.known(),

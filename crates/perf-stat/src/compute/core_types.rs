@@ -66,7 +66,7 @@ impl Interval {
         merged
     }
 
-    /// With whether that is a guess.
+    /// Returns the scope and whether it was guessed.
     fn scope_of(self, counted: &[&Entry]) -> (Scope, bool) {
         let enabled_ms: Option<f64> = counted.iter().map(|entry| Some(entry.enabled_ns()?.0 / 1e6)).sum();
         let clock_ms = self.task_clock.and_then(|entry| entry.value.ok()).map(Amount::to_f64);

@@ -7,6 +7,7 @@ mod core_types;
 mod evaluate;
 pub mod fields;
 pub mod metric;
+pub mod recording;
 pub mod row;
 pub mod samples;
 pub mod tally;

@@ -13,7 +13,8 @@ use shared::io::output::Output;
 
 use super::held::Held;
 use super::{Request, saved};
-use crate::compute::analysis::{Analysis, Criteria, Recording};
+use crate::compute::analysis::{Analysis, Criteria};
+use crate::compute::recording::Recording;
 use crate::compute::tally::{Emit, Tally};
 use crate::live::{Perf, Target, Timing, interrupt};
 use crate::read::Reader;

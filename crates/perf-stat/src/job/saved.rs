@@ -9,7 +9,8 @@ use shared::io::input::Input;
 
 use super::Request;
 use super::held::Held;
-use crate::compute::analysis::{Analysis, Recording};
+use crate::compute::analysis::Analysis;
+use crate::compute::recording::Recording;
 use crate::compute::tally::{Emit, Rules, Tally};
 use crate::model::label::Label;
 use crate::read::Reader;

@@ -36,7 +36,7 @@ pub struct Timeline {
     end_ns: u64,
     events: HashSet<EventId>,
     /// The first event that adds up, with its sum, by which a summary is checked.
-    witness: Option<(Event, Amount)>,
+    checksum: Option<(Event, Amount)>,
 }
 
 pub enum Untimed {
@@ -48,9 +48,9 @@ pub enum Untimed {
 
 impl Timeline {
     pub fn new(first: &[Entry]) -> Self {
-        let witness = first.iter().map(|entry| entry.event).find(|event| event.nature == Nature::Count);
+        let checksum = first.iter().map(|entry| entry.event).find(|event| event.nature == Nature::Count);
         let events = first.iter().map(|entry| entry.event.name).collect();
-        Self { intervals: 0, end_ns: 0, events, witness: witness.map(|event| (event, Amount::default())) }
+        Self { intervals: 0, end_ns: 0, events, checksum: checksum.map(|event| (event, Amount::default())) }
     }
 
     /// Adds the interval that ends at `time_ns`, and returns its length in seconds.
@@ -73,7 +73,7 @@ impl Timeline {
         };
         let length = Duration::from_nanos(time_ns.saturating_sub(self.end_ns));
         (self.intervals, self.end_ns) = (self.intervals + 1, time_ns);
-        if let Some((event, sum)) = &mut self.witness {
+        if let Some((event, sum)) = &mut self.checksum {
             *sum = *sum + sum_of(*event, entries);
         }
         if is_start_known { Ok(length.into()) } else { Err(Uncounted::UnknownStart) }
@@ -84,7 +84,7 @@ impl Timeline {
         if !entries.iter().all(|entry| self.events.contains(&entry.event.name)) {
             return Untimed::OtherRun;
         }
-        let Some((event, sum)) = self.witness else { return Untimed::Summary };
+        let Some((event, sum)) = self.checksum else { return Untimed::Summary };
         let (intervals, summary) = (sum.to_f64(), sum_of(event, entries).to_f64());
         // Multiplexed counts are scaled anew for the summary, and clocks are rounded in each interval.
         let share = if entries.iter().any(Entry::is_multiplexed) { 0.1 } else { 0.001 };
