@@ -6,9 +6,10 @@ use std::ops::Range;
 use foldhash::HashMap;
 use shared::base::Warnings;
 use shared::base::text::excerpt;
-use shared::io::logfile::{Fields, Malformed, Record, Value, pairs};
+use shared::io::logfile::{Malformed, pairs};
 
 use crate::model::load::Load;
+use crate::model::record::{Fields, Record, Value};
 use crate::model::sweep::{LoggedRecord, RecordingId, Sweep};
 
 /// Stands before the name of each attribute that is added.

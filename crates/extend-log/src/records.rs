@@ -1,10 +1,10 @@
 //! The records that the log, CSV and JSON list, made one at a time.
 
 use anyhow::Result;
-use shared::io::logfile::{Fields, Record};
 
 use crate::join::{Joined, Joiner};
 use crate::model::load::Load;
+use crate::model::record::{Fields, Record};
 use crate::model::sweep::{Entry, Sweep};
 use crate::read::spool::Spool;
 

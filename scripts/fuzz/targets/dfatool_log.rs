@@ -1,12 +1,12 @@
 #![no_main]
 
+use extend_log::model::record::Record;
 use extend_log::model::sweep::Entry;
 use extend_log::read::log::{Request, scan};
 use extend_log::read::source::Source;
 use extend_log::read::time_keys::TimeKeys;
 use shared::base::Warnings;
 use shared::io::input::Input;
-use shared::io::logfile::Record;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     for time_keys in [None, TimeKeys::in_system_zone("start".into(), "end".into()).ok()] {

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use shared::io::logfile::{Fields, Value};
-
+use super::record::{Fields, Value};
 use super::sample::Sample;
 use super::stamp::Period;
 

@@ -3,9 +3,10 @@
 use std::ops::{Index, Range};
 use std::path::PathBuf;
 
-use shared::io::logfile::{Fields, RecordText};
+use shared::io::logfile::RecordText;
 
 use super::load::Load;
+use super::record::Fields;
 use super::stamp::{Period, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

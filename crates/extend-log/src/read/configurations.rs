@@ -7,10 +7,11 @@ use foldhash::HashMap;
 use shared::base::Warnings;
 use shared::base::text::excerpt;
 use shared::io::input::Location;
-use shared::io::logfile::{self, Fields, Malformed, Value};
+use shared::io::logfile::{self, Malformed};
 
 use super::source::Source;
 use super::time_keys::TimeKeys;
+use crate::model::record::{Fields, Value, fields};
 use crate::model::sweep::{Configuration, ConfigurationId, RecordingId, Selection};
 
 /// How many parameter lists are remembered, and how long each may be. A log repeats a few lists
@@ -65,7 +66,7 @@ impl<'a, F: FnMut(Vec<PathBuf>)> Configurations<'a, F> {
         if let Some(&known) = self.by_spelling.get(list) {
             return Ok(Found::Configuration(known));
         }
-        let mut params = logfile::fields(list, Value::param)?;
+        let mut params = fields(list, Value::param)?;
         if let Some(lacking) = self.source.params().iter().find(|name| !params.contains_key(name.as_bytes()))
         {
             return Ok(Found::Lacking(lacking));

@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 
-use shared::io::logfile::Value;
+use crate::model::record::Value;
 
 /// Each value may be spelt in two ways, and every mix is tried up to this many names.
 const MAX_SPELLINGS: usize = 64;

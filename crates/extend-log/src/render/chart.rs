@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use shared::chart::{Axis, BarChart, Chart, Curve, LineChart, Palette, Point, Stack};
-use shared::io::logfile::Value;
 use shared::number::statistics::Sample;
 
+use crate::model::record::Value;
 use crate::summary::{Column, Field, Row, Summary};
 
 /// In the order of the stack. sadf has `user` and `system` for sar's `usr` and `sys`.

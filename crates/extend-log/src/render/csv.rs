@@ -5,9 +5,9 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::io::logfile::Fields;
 use shared::table::{Cell, CsvWriter};
 
+use crate::model::record::{Fields, Value};
 use crate::model::sweep::Sweep;
 use crate::records::Records;
 
@@ -55,6 +55,16 @@ pub fn write(out: &mut dyn Write, sweep: &Sweep, records: &mut Records) -> Resul
 fn cells(keys: &Keys, fields: &Fields) -> impl Iterator<Item = Cell> {
     let mut fields = fields.iter().peekable();
     keys.iter().map(move |key| {
-        fields.next_if(|(own, _)| *own == key).map_or(Cell::Missing, |(_, value)| value.cell())
+        fields.next_if(|(own, _)| *own == key).map_or(Cell::Missing, |(_, value)| cell(value))
     })
+}
+
+/// A parameter such as `1.50`, which a log keeps as typed, is a number here.
+pub fn cell(value: &Value) -> Cell {
+    match value {
+        Value::None => Cell::Missing,
+        Value::Integer(digits) => digits.parse().map_or_else(|_| digits.into(), Cell::Integer),
+        Value::Float(value) => Cell::exact(*value),
+        Value::Text(text) => value.decimal().map_or_else(|| Cell::from(&*text.to_str_lossy()), Cell::exact),
+    }
 }

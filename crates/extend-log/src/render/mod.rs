@@ -11,11 +11,11 @@ use clap::ValueEnum;
 use serde::Serialize;
 use shared::base::Warnings;
 use shared::chart::Chart;
-use shared::io::logfile::Record;
 use shared::report::Report;
 use shared::report::json::Object;
 use shared::table::Page;
 
+use crate::model::record::Record;
 use crate::records::{Item, Row};
 use crate::results::Results;
 

@@ -1,10 +1,10 @@
 //! A table with a row of means for each configuration.
 
 use anyhow::Result;
-use shared::io::logfile::Value;
 use shared::number::quantity::decimals_for;
 use shared::table::{Cell, Table, check_size};
 
+use super::csv::cell;
 use crate::summary::{Field, Row, Summary};
 
 pub fn means(summary: &Summary) -> Result<Table> {
@@ -18,8 +18,7 @@ pub fn means(summary: &Summary) -> Result<Table> {
     let decimals: Vec<usize> =
         summary.columns.iter().map(|column| decimals(summary, &column.field)).collect();
     let cells = |row: &Row| {
-        let params =
-            params.iter().map(|&param| row.params[param].as_ref().map_or(Cell::Missing, Value::cell));
+        let params = params.iter().map(|&param| row.params[param].as_ref().map_or(Cell::Missing, cell));
         let means = summary.columns.iter().zip(&decimals).map(|(column, &decimals)| match column.field {
             Field::Samples => Cell::rounded(row.mean(&column.field), 0),
             _ => Cell::legible(row.mean(&column.field), decimals),

@@ -6,10 +6,10 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use shared::base::Warnings;
 use shared::base::text::excerpt;
-use shared::io::logfile::{self, Value};
 use shared::number::statistics::Sample;
 use shared::table::check_size;
 
+use crate::model::record::{Value, fields};
 use crate::model::sweep::{ConfigurationId, LoggedRecord, Selection, Sweep};
 
 pub struct Group {
@@ -49,7 +49,7 @@ impl<'a> Groups<'a> {
         let group = self.group(id, record.text.name);
         group.samples.add(sweep.samples_in(id, record.window));
         let (mut names, mut non_numeric) = (Vec::new(), Vec::new());
-        for (name, value) in logfile::fields(record.text.attributes, Value::attribute)? {
+        for (name, value) in fields(record.text.attributes, Value::attribute)? {
             if sweep.time_keys.contains(&name) {
                 continue;
             }

@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use shared::io::logfile::Value;
 use shared::number::statistics::Sample;
 use shared::table::check_size;
 
 pub use self::fields::{Column, Field};
 use self::groups::Group;
 pub use self::groups::Groups;
+use crate::model::record::Value;
 use crate::model::sweep::Sweep;
 
 pub struct Summary {

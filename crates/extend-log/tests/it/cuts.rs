@@ -1,5 +1,6 @@
 //! Files that stop anywhere, or are damaged anywhere.
 
+use extend_log::model::record::Record;
 use extend_log::model::sample::Sample;
 use extend_log::model::sweep::Entry;
 use extend_log::read::log;
@@ -8,7 +9,6 @@ use extend_log::read::sysstat::Reader;
 use proptest::prelude::*;
 use shared::base::Warnings;
 use shared::io::input::Input;
-use shared::io::logfile::Record;
 
 use crate::support::{Sandbox, mangled, prefixes, seeded};
 

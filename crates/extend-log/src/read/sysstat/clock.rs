@@ -1,8 +1,8 @@
 //! `03:16:17 PM IST`, `18時25分10秒`, `03/11/2022`: times and dates as any locale prints them.
 
 use jiff::civil::{self, Date};
-use shared::number::python::int_text;
 
+use crate::model::python::int_text;
 use crate::model::stamp::{PrintedDate, Time};
 
 /// Before and after noon, without dots and in lower case.
