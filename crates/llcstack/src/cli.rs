@@ -12,13 +12,12 @@ use shared::io::output::Output;
 use shared::number::expression::Metric;
 use shared::report::{Destination, Format};
 
-use crate::cores::Cores;
-use crate::field::{Fields, LATENCY};
-use crate::latency::Unit;
+use crate::compute::value;
+use crate::model::cores::Cores;
+use crate::model::field::{Fields, LATENCY, Unit};
+use crate::model::snapshots::{Bounds, Windows};
 use crate::read::Query;
 use crate::render::{CsvRows, Layout, Presentation};
-use crate::span::{Bounds, Windows};
-use crate::value;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -128,10 +127,10 @@ pub struct Options {
 pub(crate) enum Task {
     ListSnapshots,
     ListCounters,
-    Measure(Box<Measuring>),
+    Measure(Box<MeasureOptions>),
 }
 
-pub(crate) struct Measuring {
+pub(crate) struct MeasureOptions {
     pub query: Query,
     pub fields: Fields,
     pub cores: Cores,
@@ -182,7 +181,7 @@ impl Cli {
         !(self.fields.is_empty() && self.metric.is_empty())
     }
 
-    fn measuring(&self, format: Format<Layout>, runs: usize, is_experiment: bool) -> Result<Measuring> {
+    fn measuring(&self, format: Format<Layout>, runs: usize, is_experiment: bool) -> Result<MeasureOptions> {
         let names = if self.fields.is_empty() { &[LATENCY.to_owned()][..] } else { &self.fields };
         let mut fields = Fields::new(names, &self.metric, self.unit)?;
         if !self.baseline.is_empty() {
@@ -218,7 +217,7 @@ impl Cli {
         let compares_cores =
             format == Format::Csv || !(format == Format::Json || presentation.leads_with_summary);
         let baseline_cores = if compares_cores { cores.clone() } else { Cores::NONE };
-        Ok(Measuring { query, fields, cores, baseline_cores, presentation })
+        Ok(MeasureOptions { query, fields, cores, baseline_cores, presentation })
     }
 
     fn windows(&self) -> Windows {

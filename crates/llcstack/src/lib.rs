@@ -2,31 +2,21 @@
 #![doc(hidden)]
 
 pub mod cli;
-mod compare;
-mod cores;
-mod counters;
-mod field;
-mod gaps;
-mod latency;
-mod mean_stack;
-mod measure;
+mod compute;
+mod model;
 pub mod read;
 mod render;
-mod results;
-mod simulation;
-mod span;
-mod value;
 
 use anyhow::{Context, Result};
 use shared::base::progress;
 use shared::base::{Outcome, Warnings};
 use shared::experiment::{Incomplete, Run, read_all};
 
-use crate::cli::{Measuring, Options, Task};
-use crate::cores::Cores;
-use crate::measure::Measured;
+use crate::cli::{MeasureOptions, Options, Task};
+use crate::compute::measure::Measured;
+use crate::compute::results::Results;
+use crate::model::cores::Cores;
 use crate::render::{Counters, Timelines, View};
-use crate::results::Results;
 
 pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
     let Options { runs, baseline, task, destination } = options;
@@ -45,8 +35,8 @@ pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
     }
 }
 
-fn measure(options: &Options, measuring: &Measuring, warnings: &mut Warnings) -> Result<Outcome> {
-    let Measuring { query, fields, cores, baseline_cores, presentation } = measuring;
+fn measure(options: &Options, measuring: &MeasureOptions, warnings: &mut Warnings) -> Result<Outcome> {
+    let MeasureOptions { query, fields, cores, baseline_cores, presentation } = measuring;
     let mut side = |runs, cores: &Cores| {
         read_runs(runs, warnings, |run, warnings| {
             let simulation = read::simulation(&run.path, query, warnings)?;

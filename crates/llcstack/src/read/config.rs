@@ -10,8 +10,8 @@ use shared::base::text::excerpt;
 use shared::io::input::{Ending, Input};
 
 use super::warn_of_cut;
-use crate::counters::MAX_CORES;
-use crate::simulation::Setting;
+use crate::model::counters::MAX_CORES;
+use crate::model::simulation::Setting;
 
 pub const TOTAL_CORES: &str = "general/total_cores";
 pub const FREQUENCY: &str = "perf_model/core/frequency";

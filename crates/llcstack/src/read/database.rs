@@ -11,8 +11,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, Row};
 
-use crate::counters::{Catalog, CounterId, MAX_CORES, Reading};
-use crate::span::{Snapshot, SnapshotId};
+use crate::model::counters::{Catalog, CounterId, MAX_CORES, Reading};
+use crate::model::snapshots::{Snapshot, SnapshotId};
 
 pub const EMPTY: &str = "the database is empty; the simulation ended before it wrote any statistics";
 /// The simulator locks the file while it writes a snapshot.
@@ -117,7 +117,7 @@ impl Database {
 }
 
 impl Selection {
-    /// As SQL. Related counters are registered together, so a few ranges name them all, and cost less than a list.
+    /// Returns the selection as SQL. Related counters are registered together, so a few ranges name them all, and cost less than a list.
     fn condition(&self) -> String {
         let ids: Vec<i64> = self.0.keys().copied().collect();
         let ranges = ids.chunk_by(|id, next| id + 1 == *next);

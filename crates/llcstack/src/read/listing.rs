@@ -10,7 +10,7 @@ use shared::io::input::{Ending, Input};
 
 use super::stats::TOO_OLD;
 use super::warn_of_cut;
-use crate::counters::{Catalog, MAX_CORES, Reading};
+use crate::model::counters::{Catalog, MAX_CORES, Reading};
 
 /// The wanted counters, as differences over the region of interest.
 pub fn read(

@@ -18,10 +18,10 @@ use shared::io::input::Input;
 
 use self::config::{Config, FREQUENCY, TOTAL_CORES};
 use self::stats::Stats;
-use self::windows::{Counted, Reader, moment};
-use crate::counters::{CLOCK, Catalog, Uncore};
-use crate::simulation::{Moment, Settings, Simulation};
-use crate::span::Windows;
+use self::windows::{Reader, WindowCounts, moment};
+use crate::model::counters::{CLOCK, Catalog, Uncore};
+use crate::model::simulation::{Moment, Settings, Simulation};
+use crate::model::snapshots::Windows;
 
 const CONFIG_FILE: &str = "sim.cfg";
 const NO_SNAPSHOTS: &str = "a dumpstats listing has no snapshots, only the region of interest as a whole";
@@ -48,7 +48,7 @@ pub fn simulation(dir: &Path, query: &Query, warnings: &mut Warnings) -> Result<
     let (configured_cores, llc) = (config.cores()?, config.llc()?);
     let (stats, file) = Stats::open(dir)?;
     let reader = Reader::new(query, &llc, &file);
-    let Counted { catalog, windows, cores } = match stats {
+    let WindowCounts { catalog, windows, cores } = match stats {
         Stats::Database(database) => reader.database(&database, warnings).with_context(|| file.clone())?,
         Stats::Listing(input) => reader.listing(input, warnings)?,
     };

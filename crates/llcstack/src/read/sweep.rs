@@ -125,7 +125,7 @@ impl<'a> Params<'a> {
     }
 }
 
-/// Counted from the end, since the benchmark's name comes first and may hold more: `tas_cas.n4`, `mutex.n4`.
+/// WindowCounts from the end, since the benchmark's name comes first and may hold more: `tas_cas.n4`, `mutex.n4`.
 fn common_separators<'a>(names: &[&'a str]) -> Vec<&'a str> {
     let separators = |name: &'a str| name.rmatches(SEPARATORS);
     let in_common = |name| separators(name).zip(separators(names[0])).take_while(|(a, b)| a == b).count();

@@ -6,14 +6,14 @@ use shared::io::input::Input;
 
 use super::database::Database;
 use super::{NO_SNAPSHOTS, Query, listing};
-use crate::counters::{CLOCK, Catalog, Reading, Uncore};
-use crate::simulation::{Extent, Moment, Window};
-use crate::span::{Bounds, Snapshot, Span};
+use crate::model::counters::{CLOCK, Catalog, Reading, Uncore};
+use crate::model::simulation::{Extent, Moment, Window};
+use crate::model::snapshots::{Bounds, Snapshot, Span};
 
-pub struct Counted {
+pub struct WindowCounts {
     pub catalog: Catalog,
     pub windows: Vec<Window>,
-    /// As far as the uncore counters go. Others tell nothing of the cores: `thread.*` count by thread.
+    /// How many cores have uncore counters. Other counters do not tell: `thread.*` are kept by thread.
     pub cores: usize,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Reader<'a> {
         Self { query, uncore_prefix: Uncore::prefix(llc), file }
     }
 
-    pub fn database(&self, database: &Database, warnings: &mut Warnings) -> Result<Counted> {
+    pub fn database(&self, database: &Database, warnings: &mut Warnings) -> Result<WindowCounts> {
         let snapshots = database.snapshots()?;
         let spans = self.query.windows.spans(&snapshots, self.file, warnings)?;
         let (catalog, selection) = database.select(|name| self.wants(name))?;
@@ -47,10 +47,10 @@ impl<'a> Reader<'a> {
             window
         };
         let windows = spans.iter().map(window).collect();
-        Ok(Counted { windows, cores: self.cores(&catalog, readings.values().flatten()), catalog })
+        Ok(WindowCounts { windows, cores: self.cores(&catalog, readings.values().flatten()), catalog })
     }
 
-    pub fn listing(&self, input: Input<'_>, warnings: &mut Warnings) -> Result<Counted> {
+    pub fn listing(&self, input: Input<'_>, warnings: &mut Warnings) -> Result<WindowCounts> {
         let (catalog, readings) = listing::read(input, |name| self.wants(name), warnings)?;
         if !self.query.windows.is_whole_roi() {
             bail!("{}: {NO_SNAPSHOTS}", self.file);
@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
         let [from, to] = [from, to].map(|name| Moment { name, time_fs: None });
         let mut window = Window::new(Extent { from, to });
         window.add(&[], &readings);
-        Ok(Counted { windows: vec![window], cores: self.cores(&catalog, readings.iter()), catalog })
+        Ok(WindowCounts { windows: vec![window], cores: self.cores(&catalog, readings.iter()), catalog })
     }
 
     fn wants(&self, name: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use shared::table::Cell;
 
-use crate::simulation::{Setting, Settings};
+use crate::model::simulation::{Setting, Settings};
 
 /// Up to here a float holds every whole number.
 const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;

@@ -7,10 +7,10 @@ use shared::experiment::Params;
 use shared::table::{Cell, CsvWriter};
 
 use super::cells;
-use crate::compare::Change;
-use crate::field::TIME;
-use crate::latency::UNACCOUNTED;
-use crate::results::{Entry, Results};
+use crate::compute::compare::Change;
+use crate::compute::latency::UNACCOUNTED;
+use crate::compute::results::{Entry, Results};
+use crate::model::field::TIME;
 
 pub fn components(out: &mut dyn Write, results: &Results<'_>) -> Result<()> {
     let (unit, has_baseline) = (results.fields.unit.name(), results.experiment.has_baseline);

@@ -8,11 +8,11 @@ use shared::report::json::Object;
 use shared::table::Cell;
 
 use super::{View, cells};
-use crate::compare::Comparison;
-use crate::field::Fields;
-use crate::latency::{Latency, UNACCOUNTED, Unit};
-use crate::measure::Measurement;
-use crate::results::Entry;
+use crate::compute::compare::Comparison;
+use crate::compute::latency::{Latency, UNACCOUNTED};
+use crate::compute::measure::Measurement;
+use crate::compute::results::Entry;
+use crate::model::field::{Fields, Unit};
 
 #[derive(Serialize)]
 struct WindowEntry<'a> {

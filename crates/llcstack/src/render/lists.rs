@@ -12,8 +12,8 @@ use shared::report::json::Object;
 use shared::table::{Cell, CsvWriter, Page, Table};
 
 use super::Layout;
-use crate::field::BUILT_IN;
-use crate::simulation::Moment;
+use crate::model::field::BUILT_IN;
+use crate::model::simulation::Moment;
 
 const SNAPSHOT_KEYS: [&str; 3] = ["dir", "snapshot", "time_ns"];
 const NO_LAYOUT: &str = "the original has no layout for a list";

@@ -18,7 +18,7 @@ use shared::report::json::Object;
 use shared::table::Page;
 
 pub use self::lists::{Counters, Timelines};
-use crate::results::Results;
+use crate::compute::results::Results;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Layout {

@@ -6,8 +6,9 @@ use anyhow::Result;
 use shared::base::text::printable;
 
 use super::View;
-use crate::latency::{Latency, Part, Unit};
-use crate::results::Entry;
+use crate::compute::latency::{Latency, Part};
+use crate::compute::results::Entry;
+use crate::model::field::Unit;
 
 pub fn write(out: &mut dyn Write, View { results, presentation }: View<'_>) -> Result<()> {
     for (index, entries) in results.windows().enumerate() {

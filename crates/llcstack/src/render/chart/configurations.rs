@@ -6,9 +6,9 @@ use shared::chart::{BarChart, Chart, Curve, LineChart, Point, Stack};
 use shared::experiment::{Field, Row};
 
 use super::{Subject, latency_axis, palette};
-use crate::latency::{TOTAL, used_parts};
-use crate::mean_stack::MeanStack;
-use crate::results::Results;
+use crate::compute::latency::{TOTAL, used_parts};
+use crate::compute::mean_stack::MeanStack;
+use crate::compute::results::Results;
 
 pub fn chart(results: &Results<'_>, subject: &Subject<'_>) -> Chart {
     let (summary, title) = (&results.summary, subject.title(results));

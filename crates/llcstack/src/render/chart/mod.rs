@@ -9,10 +9,10 @@ use shared::chart::{Axis, Chart, Palette, Stack};
 use shared::experiment::Field;
 
 use super::View;
-use crate::field::LATENCY;
-use crate::latency::UNACCOUNTED;
-use crate::measure::Measurement;
-use crate::results::Results;
+use crate::compute::latency::UNACCOUNTED;
+use crate::compute::measure::Measurement;
+use crate::compute::results::Results;
+use crate::model::field::LATENCY;
 
 /// The usual components, from the foot of a stack up. Each keeps its colour from figure to figure.
 const COMPONENTS: [&str; Palette::SIZE] = [

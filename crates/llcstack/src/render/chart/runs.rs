@@ -4,9 +4,9 @@ use shared::chart::{Axis, BarChart, Chart, Stack};
 use shared::number::quantity;
 
 use super::{Subject, latency_axis, palette, stack};
-use crate::field::TIME;
+use crate::compute::results::{Entry, Results};
+use crate::model::field::TIME;
 use crate::render::cells;
-use crate::results::{Entry, Results};
 
 pub fn chart(results: &Results<'_>, subject: &Subject<'_>) -> Chart {
     let is_among_runs = results.runs.iter().any(|run| results.is_reference(run));

@@ -6,7 +6,7 @@ use shared::number::quantity::{Scale, decimals_for};
 
 use super::runs::name;
 use super::{Subject, latency_axis, palette, stack};
-use crate::results::{Entry, Results};
+use crate::compute::results::{Entry, Results};
 
 pub fn chart(results: &Results<'_>, subject: &Subject<'_>) -> Chart {
     let title = subject.title(results);
@@ -27,26 +27,26 @@ pub fn chart(results: &Results<'_>, subject: &Subject<'_>) -> Chart {
 
 /// A panel for each field, with a line for each run and core.
 fn lines(title: String, results: &Results<'_>, fields: &[(usize, &Field)]) -> LineChart {
-    let mut courses: Vec<Vec<&Entry<'_>>> = Vec::new();
+    let mut timelines: Vec<Vec<&Entry<'_>>> = Vec::new();
     for run in results.entries.chunk_by(|a, b| std::ptr::eq(a.run, b.run)) {
         let stride = 1 + run[0].run.data.windows[0].cores.len();
-        courses.extend((0..stride).map(|first| run.iter().skip(first).step_by(stride).collect()));
+        timelines.extend((0..stride).map(|first| run.iter().skip(first).step_by(stride).collect()));
     }
     let has_clock = results.entries.iter().all(|entry| entry.extent.from.time_fs.is_some());
     let axis = if has_clock { Axis::new("Start of the window", "ns") } else { Axis::new("Window", "") };
     fields.iter().fold(LineChart::over_time(title, axis), |chart, &(position, field)| {
-        let curve = |course: &Vec<&Entry<'_>>| {
+        let curve = |timeline: &Vec<&Entry<'_>>| {
             let point = |(entry, number): (&&Entry<'_>, u32)| {
-                let start = start_ns(entry, course[0]).filter(|_| has_clock);
+                let start = start_ns(entry, timeline[0]).filter(|_| has_clock);
                 Point::new(start.unwrap_or(number.into()), entry.measurement.value(position))
             };
-            let name = match name(course[0], results.runs.len() > 1) {
-                name if name.is_empty() && courses.len() > 1 => "all cores".to_owned(),
+            let name = match name(timeline[0], results.runs.len() > 1) {
+                name if name.is_empty() && timelines.len() > 1 => "all cores".to_owned(),
                 name => name,
             };
-            Curve::new(name, course.iter().zip(1..).map(point))
+            Curve::new(name, timeline.iter().zip(1..).map(point))
         };
-        chart.panel(Axis::new(&field.name, &field.unit), courses.iter().map(curve))
+        chart.panel(Axis::new(&field.name, &field.unit), timelines.iter().map(curve))
     })
 }
 
@@ -68,7 +68,7 @@ fn window_labels(entries: &[Entry<'_>]) -> (String, Vec<String>) {
     (format!("Start of the window (simulated {})", scale.unit()), labels.collect())
 }
 
-/// Counted from the start of `first`.
+/// WindowCounts from the start of `first`.
 fn start_ns(entry: &Entry<'_>, first: &Entry<'_>) -> Option<f64> {
     Some(entry.extent.from.time_ns()? - first.extent.from.time_ns()?)
 }

@@ -4,9 +4,9 @@ use shared::experiment::Field;
 use shared::table::{Cell, Table};
 
 use super::{Item, field_cell, title};
-use crate::compare::Change;
-use crate::field::LATENCY;
-use crate::results::{Entry, Results};
+use crate::compute::compare::Change;
+use crate::compute::results::{Entry, Results};
+use crate::model::field::LATENCY;
 
 const HEADER: [&str; 6] = ["", "baseline", "this run", "change", "%", "share %"];
 

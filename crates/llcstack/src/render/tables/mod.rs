@@ -10,10 +10,10 @@ use shared::number::quantity;
 use shared::table::{Cell, Table};
 
 use super::{View, cells};
-use crate::field::{LATENCY, REQUESTS};
-use crate::latency::{TOTAL, used_parts};
-use crate::measure::Measurement;
-use crate::results::{Entry, Results};
+use crate::compute::latency::{TOTAL, used_parts};
+use crate::compute::measure::Measurement;
+use crate::compute::results::{Entry, Results};
+use crate::model::field::{LATENCY, REQUESTS};
 
 pub fn all(View { results, presentation }: View<'_>) -> Result<Vec<Table>> {
     if presentation.leads_with_summary {
@@ -83,7 +83,7 @@ fn stack_parts<'a>(results: &Results<'a>) -> Option<Vec<&'a str>> {
     Some(used_parts(results.entries.iter().flat_map(|entry| &entry.measurement.latency)))
 }
 
-/// Those that the table of the stack, if there is one, does not show.
+/// Returns the fields that the table of the stack, if there is one, does not show.
 fn other_fields<'a>(results: &Results<'a>) -> Vec<Item<'a>> {
     let has_stack = results.fields.position(LATENCY).is_some();
     let fields = results.fields.shown.iter().enumerate().map(|(at, shown)| Item::Field(at, &shown.field));

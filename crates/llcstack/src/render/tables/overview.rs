@@ -4,8 +4,8 @@ use anyhow::Result;
 use shared::table::{Cell, Table, check_size};
 
 use super::{Item, other_fields, stack_parts};
+use crate::compute::results::{Entry, Results};
 use crate::render::cells;
-use crate::results::{Entry, Results};
 
 /// Cells of one row, each with its column's name.
 type Named<'a> = Vec<(&'a str, Cell)>;

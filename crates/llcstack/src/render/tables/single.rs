@@ -3,7 +3,7 @@
 use shared::table::{Cell, Table};
 
 use super::{Item, other_fields, stack_parts, title};
-use crate::results::{Entry, Results};
+use crate::compute::results::{Entry, Results};
 
 pub fn tables(results: &Results<'_>) -> Vec<Table> {
     let (all_cores, cores) = (&results.entries[0], &results.entries[1..]);

@@ -3,8 +3,8 @@
 use indexmap::IndexSet;
 use shared::number::statistics::{Sample, change_percent};
 
-use crate::latency::{Latency, UNACCOUNTED};
-use crate::measure::Measurement;
+use crate::compute::latency::{Latency, UNACCOUNTED};
+use crate::compute::measure::Measurement;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Change {
@@ -16,7 +16,7 @@ pub struct Change {
 }
 
 pub struct Comparison<'a> {
-    /// Those that took time on either side, with the largest change first.
+    /// The components that took time on either side, with the largest change first.
     pub components: Vec<(&'a str, Change)>,
     pub unaccounted: Change,
     pub total: Change,
@@ -73,7 +73,7 @@ impl Change {
     }
 }
 
-/// Over the repeats that have a value.
+/// Returns the mean of the repeats that have a value.
 pub fn mean(values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
     Sample::of(values.flatten()).map(Sample::mean)
 }

@@ -5,10 +5,10 @@ use shared::base::Warnings;
 use shared::experiment::{Experiment, Field, Incomplete, Params, Repeats, Run, Summary};
 use shared::number::statistics::Sample;
 
-use crate::compare::Comparison;
-use crate::field::Fields;
-use crate::measure::{Measured, Measurement};
-use crate::simulation::Extent;
+use crate::compute::compare::Comparison;
+use crate::compute::measure::{Measured, Measurement};
+use crate::model::field::Fields;
+use crate::model::simulation::Extent;
 
 pub struct Results<'a> {
     pub fields: &'a Fields,

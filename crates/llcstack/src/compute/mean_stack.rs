@@ -3,15 +3,15 @@
 use shared::experiment::Run;
 use shared::number::statistics::Sample;
 
-use crate::compare::mean;
-use crate::latency::used_parts;
-use crate::measure::Measured;
+use crate::compute::compare::mean;
+use crate::compute::latency::used_parts;
+use crate::compute::measure::Measured;
 
 /// The parts add up to the mean of the total.
 pub struct MeanStack<'a> {
     pub parts: Vec<(&'a str, f64)>,
     pub total: f64,
-    /// Of the total.
+    /// The standard deviation of the total.
     pub stddev: Option<f64>,
 }
 
@@ -29,7 +29,7 @@ impl<'a> MeanStack<'a> {
         })
     }
 
-    /// As a multiple of the total of `baseline`.
+    /// Returns the stack as a multiple of the total of `baseline`.
     pub fn normalised(repeats: &[&'a Run<Measured>], baseline: &[&Run<Measured>]) -> Option<Self> {
         let divisor = MeanStack::of(baseline).map(|stack| stack.total).filter(|&total| total > 0.0)?;
         let Self { parts, total, stddev } = Self::of(repeats)?;

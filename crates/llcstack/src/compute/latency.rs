@@ -3,27 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::counters::{Counts, Uncore};
-use crate::simulation::{FS_PER_NS, Simulation, Window};
+use crate::model::counters::{Counts, Uncore};
+use crate::model::field::Unit;
+use crate::model::simulation::{FS_PER_NS, Simulation, Window};
 
 pub const TOTAL: &str = "total";
 pub const UNACCOUNTED: &str = "unaccounted";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unit {
-    Ns,
-    /// Of each core's configured frequency.
-    Cycles,
-}
-
-impl Unit {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ns => "ns",
-            Self::Cycles => "cycles",
-        }
-    }
-}
 
 /// The latency stack of one core, or of all together.
 #[derive(Debug)]
@@ -31,7 +16,7 @@ pub struct Latency {
     pub requests: i128,
     pub total: Part,
     pub total_ns: Option<f64>,
-    /// Those that took time on any core in the window.
+    /// The components that took time on any core in the window.
     pub components: Vec<(Arc<str>, Part)>,
     /// Negative if the components claim more than the total.
     pub unaccounted: Part,
@@ -41,7 +26,7 @@ pub struct Latency {
 pub struct Part {
     /// Summed over the requests.
     pub time_fs: i128,
-    /// For a request, in the unit asked for. Without requests there is none.
+    /// The time for one request, in the unit asked for. `None` without requests.
     pub mean: Option<f64>,
 }
 

@@ -4,26 +4,26 @@ use std::iter;
 
 use shared::base::Warnings;
 
-use crate::cores::Cores;
-use crate::field::Fields;
-use crate::gaps::Gaps;
-use crate::latency::Latency;
-use crate::simulation::{Extent, Settings, Simulation, Window};
-use crate::value::{Scope, Value};
+use crate::compute::gaps::Gaps;
+use crate::compute::latency::Latency;
+use crate::compute::value::{Scope, Value};
+use crate::model::cores::Cores;
+use crate::model::field::Fields;
+use crate::model::simulation::{Extent, Settings, Simulation, Window};
 
 pub struct Measured {
     pub llc: String,
     pub settings: Settings,
     /// Never empty.
     pub windows: Vec<MeasuredWindow>,
-    /// Those that the user named and the run lacks.
+    /// The counters that the user named and the run lacks.
     pub missing_counters: Vec<String>,
 }
 
 pub struct MeasuredWindow {
     pub extent: Extent,
     pub all_cores: Measurement,
-    /// The chosen ones, in order.
+    /// The cores that `--cores` chose, in order.
     pub cores: Vec<Measurement>,
 }
 
@@ -61,7 +61,7 @@ impl Measured {
         Self { llc: run.llc, settings: run.settings, windows, missing_counters }
     }
 
-    /// What stands for the run in a comparison or a summary, where it has one window.
+    /// Returns all cores of the first window. Outside a series that is the only window, and stands for the run.
     pub fn whole(&self) -> &Measurement {
         &self.windows[0].all_cores
     }
@@ -93,7 +93,7 @@ impl Measurement {
         }
     }
 
-    /// That of the field at `position`.
+    /// Returns the value of the field at `position`.
     pub fn value(&self, position: usize) -> Option<f64> {
         self.values[position].as_ref().ok().copied()
     }

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use shared::base::Warnings;
 use shared::base::text::{counted, excerpt, list};
 
-use crate::simulation::Extent;
+use crate::model::simulation::Extent;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Gap {

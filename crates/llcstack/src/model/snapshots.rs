@@ -10,7 +10,7 @@ const ROI_BEGIN: &str = "roi-begin";
 const ROI_END: &str = "roi-end";
 const STOP: &str = "stop";
 
-/// Rises in the order written.
+/// Ids rise in the order in which the snapshots were written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SnapshotId(pub i64);
 

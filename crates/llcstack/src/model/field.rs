@@ -6,8 +6,7 @@ use shared::base::text::excerpt;
 use shared::experiment::{Field, nearest_name};
 use shared::number::expression::{Expression, Metric};
 
-use crate::counters::Catalog;
-use crate::latency::Unit;
+use crate::model::counters::Catalog;
 
 pub const LATENCY: &str = "latency";
 pub const REQUESTS: &str = "requests";
@@ -27,6 +26,23 @@ pub const BUILT_IN: [(&str, Formula); 11] = [
     ("l3-mpki", Formula::CacheMpki("L3")),
 ];
 
+/// The unit of latency.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Ns,
+    /// Of each core's configured frequency.
+    Cycles,
+}
+
+impl Unit {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ns => "ns",
+            Self::Cycles => "cycles",
+        }
+    }
+}
+
 /// How a field is worked out.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Formula {
@@ -44,18 +60,18 @@ pub enum Formula {
 }
 
 /// A field in the output.
-pub struct Shown {
+pub struct ShownField {
     pub field: Field,
     /// A position in [`Fields::formulas`].
     pub formula: usize,
-    /// If not, it only accompanies the latency, and its absence is worth no warning.
+    /// A field that the user did not ask for only accompanies the latency, so its absence draws no warning.
     pub is_asked: bool,
 }
 
 pub struct Fields {
-    /// Those that are shown, and those that metrics are made of.
+    /// The formulas of the fields that are shown, and of the operands of metrics.
     pub formulas: Vec<Formula>,
-    pub shown: Vec<Shown>,
+    pub shown: Vec<ShownField>,
     pub unit: Unit,
 }
 
@@ -88,7 +104,7 @@ impl Fields {
         }
     }
 
-    /// In [`Fields::shown`].
+    /// Returns the field's position in [`Fields::shown`].
     pub fn position(&self, name: &str) -> Option<usize> {
         self.shown.iter().position(|shown| shown.field.name == name)
     }
@@ -118,7 +134,7 @@ impl Fields {
             self.shown.iter().filter(|shown| matches!(self.formulas[shown.formula], Formula::Metric(..)));
         let metrics: Vec<&str> = metrics.map(|shown| shown.field.name.as_str()).collect();
         let counters = || catalog.iter().map(|(_, name)| name);
-        // The object's name is easily forgotten, and would outweigh the rest in a likeness.
+        // Users forget the object, as in `load-misses` for `L3.load-misses`, and spelling alone would not find that.
         let in_object =
             counters().find(|known| known.split_once('.').is_some_and(|(_, metric)| metric == name));
         let known =
@@ -144,7 +160,7 @@ impl Fields {
         };
         let field =
             Field::new(name, unit).higher_is_better(self.formulas[formula] == Formula::Ipc).steady(true);
-        self.shown.push(Shown { field, formula, is_asked });
+        self.shown.push(ShownField { field, formula, is_asked });
     }
 
     fn formula_of(&mut self, name: &str, metrics: &[(&str, usize)]) -> usize {

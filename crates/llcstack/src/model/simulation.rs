@@ -5,7 +5,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use crate::counters::{Catalog, Counts, Reading, Uncore};
+use crate::model::counters::{Catalog, Counts, Reading, Uncore};
 
 pub const FS_PER_NS: f64 = 1e6;
 
@@ -13,7 +13,7 @@ pub struct Simulation {
     /// The name under which the last-level cache keeps its statistics, such as `L3`.
     pub llc: String,
     pub cores: usize,
-    /// Of every core, if cycles are wanted.
+    /// The frequency of every core. It is empty unless cycles are wanted.
     pub frequencies_ghz: Vec<f64>,
     pub settings: Settings,
     pub catalog: Catalog,
@@ -83,7 +83,7 @@ impl Window {
         }
     }
 
-    /// Those of one core, or of all together.
+    /// Returns the counts of one core, or of all together.
     pub fn counts(&self, core: Option<usize>) -> &Counts {
         core.map_or(&self.all_cores, |core| self.cores.get(&core).unwrap_or(Counts::ZERO))
     }

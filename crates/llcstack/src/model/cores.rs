@@ -12,7 +12,7 @@ pub enum Cores {
 impl Cores {
     pub const NONE: Self = Self::Listed(Vec::new());
 
-    /// The chosen ones of a run that has `count`, in order.
+    /// Returns the chosen cores, in order, of a run that has `count` cores.
     pub fn among(&self, count: usize) -> Vec<usize> {
         let is_chosen = |core: &usize| match self {
             Self::All => true,

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use shared::number::expression::NoValue;
 
-use crate::counters::CLOCK;
-use crate::field::Formula;
-use crate::gaps::Gap;
-use crate::latency::Latency;
-use crate::simulation::{FS_PER_NS, Simulation, Window};
+use crate::compute::gaps::Gap;
+use crate::compute::latency::Latency;
+use crate::model::counters::CLOCK;
+use crate::model::field::Formula;
+use crate::model::simulation::{FS_PER_NS, Simulation, Window};
 
 const TIMED_INSTRUCTIONS: &str = "performance_model.instruction_count";
 const EXECUTED_INSTRUCTIONS: &str = "core.instructions";

@@ -1,0 +1,9 @@
+//! From counters to latency stacks and fields, and from those to comparisons.
+
+pub mod compare;
+pub mod gaps;
+pub mod latency;
+pub mod mean_stack;
+pub mod measure;
+pub mod results;
+pub mod value;
