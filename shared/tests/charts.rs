@@ -1,10 +1,9 @@
 //! Charts: their size, their type, their colours, and what they do with too much.
-#![cfg(feature = "chart")]
 
 use std::collections::HashSet;
 
 use shared::chart::{
-    Axis, BarChart, Change, Chart, Curve, Figure, Judgement, LineChart, Palette, Point, Stack,
+    Axis, BarChart, ChangeBar, Chart, Curve, Figure, Judgement, LineChart, Palette, Point, Stack,
 };
 
 fn svg_of_width(chart: impl Into<Chart>, width: Option<&str>) -> String {
@@ -34,8 +33,8 @@ fn axis() -> Axis {
     Axis::new("time", "ns")
 }
 
-fn lying(parts: &[&str]) -> BarChart {
-    BarChart::lying("", ["bar"]).panel(axis(), [Stack::of(parts.iter().map(|&name| (name, 1.0)))])
+fn horizontal(parts: &[&str]) -> BarChart {
+    BarChart::horizontal("", ["bar"]).panel(axis(), [Stack::of(parts.iter().map(|&name| (name, 1.0)))])
 }
 
 /// Every kind of chart, with `count` things that each have `value`.
@@ -54,13 +53,13 @@ fn every_kind(count: usize, panels: usize, value: impl Fn(usize) -> f64 + Copy) 
         (0..panels).fold(chart, |chart, _| chart.panel(axis(), curves())).into()
     };
     vec![
-        bars(BarChart::lying("<u>", labels())),
-        bars(BarChart::standing("<u>", "x", labels())),
+        bars(BarChart::horizontal("<u>", labels())),
+        bars(BarChart::vertical("<u>", "x", labels())),
         bars(BarChart::grouped("<u>", "x", labels().take(count.isqrt()), labels().take(count.isqrt()))),
         BarChart::changes(
             "",
             axis(),
-            labels().zip(0..).map(|(name, n)| Change::new(name, Some(value(n)), Judgement::Worse)),
+            labels().zip(0..).map(|(name, n)| ChangeBar::new(name, Some(value(n)), Judgement::Worse)),
         )
         .into(),
         lines(LineChart::over_time("", axis()), 12, count),
@@ -131,7 +130,7 @@ fn thinning_keeps_a_peak() {
     let heights: HashSet<&str> = path.split(['M', 'L']).filter_map(|place| place.split(' ').nth(1)).collect();
     assert_eq!(heights.len(), 2);
     let stacks = (0..100_000).map(|n| Stack::plain(Some(value(n))));
-    let bars = svg(BarChart::standing("", "", (0..100_000).map(|n| n.to_string())).panel(axis(), stacks));
+    let bars = svg(BarChart::vertical("", "", (0..100_000).map(|n| n.to_string())).panel(axis(), stacks));
     let heights: Vec<f64> =
         attributes(&bars, "height").iter().skip(3).map(|height| height.parse().unwrap()).collect();
     assert_eq!(heights.iter().filter(|&&height| height > 5.0 * heights[0]).count(), 1);
@@ -143,9 +142,9 @@ fn a_part_keeps_its_colour_and_a_neighbour_of_the_same_grey_is_hatched() {
     let colour_of_last = |chart: BarChart| {
         attributes(&svg(chart), "fill").into_iter().rfind(|fill| fill.starts_with('#')).unwrap().to_owned()
     };
-    let listed = |parts: &[&str]| lying(parts).palette(Palette::of(names));
+    let listed = |parts: &[&str]| horizontal(parts).palette(Palette::of(names));
     assert_eq!(colour_of_last(listed(&["e"])), colour_of_last(listed(&["e", "b", "c"])));
-    assert_eq!(colour_of_last(lying(&["libc.so.6"])), colour_of_last(lying(&["app", "libc.so.6"])));
+    assert_eq!(colour_of_last(horizontal(&["libc.so.6"])), colour_of_last(horizontal(&["app", "libc.so.6"])));
     assert!(!svg(listed(&names)).contains("url(#hatch)"));
     assert!(svg(listed(&["a", "e"])).contains("url(#hatch)"));
 }
@@ -154,7 +153,7 @@ fn a_part_keeps_its_colour_and_a_neighbour_of_the_same_grey_is_hatched() {
 fn shortened_labels_stay_distinct() {
     let labels = ["a1", "a2", "b1"]
         .map(|middle| format!("{0}{1}{0}{2}{0}", "x".repeat(80), &middle[..1], &middle[1..]));
-    let svg = svg_of_width(BarChart::lying("", labels).panel(axis(), []), Some("3.3in"));
+    let svg = svg_of_width(BarChart::horizontal("", labels).panel(axis(), []), Some("3.3in"));
     assert_eq!(texts(&svg).into_iter().filter(|text| text.contains('…')).collect::<HashSet<_>>().len(), 3);
 }
 
@@ -162,7 +161,7 @@ fn shortened_labels_stay_distinct() {
 fn changes_are_sorted_and_carry_their_values() {
     let changes =
         [("b", -20.0, Judgement::Better), ("c", 1.0, Judgement::WithinNoise), ("a", 5.0, Judgement::Worse)];
-    let changes = changes.map(|(label, value, judgement)| Change::new(label, Some(value), judgement));
+    let changes = changes.map(|(label, value, judgement)| ChangeBar::new(label, Some(value), judgement));
     let svg = svg(BarChart::changes("", Axis::new("Change", "%"), changes));
     let texts = texts(&svg);
     assert_eq!(texts[..6], ["worse", "better", "within noise", "a", "c", "b"]);

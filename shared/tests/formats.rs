@@ -81,7 +81,7 @@ fn csv_text_cannot_act_as_a_formula() {
 #[test]
 fn svg_escapes_names_and_survives_any_number() {
     use shared::chart::{Axis, BarChart, Chart, Figure, Stack};
-    for bars in [BarChart::lying("<u>", ["<b>&"]), BarChart::standing("<u>", "x", ["<b>&"])] {
+    for bars in [BarChart::horizontal("<u>", ["<b>&"]), BarChart::vertical("<u>", "x", ["<b>&"])] {
         for value in [1.0, 0.0, -3.0, 1e-320, f64::MAX, f64::NAN] {
             let chart =
                 Chart::from(bars.clone().panel(Axis::new("ns", ""), [Stack::of([("<i>\x07", value)])]));

@@ -1,33 +1,23 @@
-//! Charts as SVG, for a screen or for print: bars and lines.
+//! Charts as SVG, for a screen or for print: bars and lines. The types here say what is to be drawn, and `draw` lays it out.
 //!
 //! Whatever it is given, a chart stays under 1 MB and 4,000 px, and says what it left out.
 
 mod axis;
 mod bars;
-mod columns;
+mod draw;
 mod figure;
-mod labels;
 mod lines;
 mod palette;
-mod pens;
-mod rows;
-mod sheet;
-mod svg;
-mod thinning;
 
 use std::io::Write;
 
 use anyhow::Result;
 
 pub use self::axis::Axis;
-pub use self::bars::{BarChart, Change, Judgement, Stack};
-pub use self::columns::GEOMEAN;
+pub use self::bars::{BarChart, ChangeBar, GEOMEAN, Judgement, Stack};
 pub use self::figure::{Figure, Width};
 pub use self::lines::{Curve, LineChart, Point};
 pub use self::palette::Palette;
-
-/// More would not fit the limits on size.
-const MAX_PANELS: usize = 8;
 
 /// Any chart. Each kind converts with `into`.
 #[derive(Clone, Debug)]
@@ -39,8 +29,8 @@ pub enum Chart {
 impl Chart {
     pub fn write(&self, out: &mut dyn Write, figure: &Figure) -> Result<()> {
         let svg = match self {
-            Self::Bars(bars) => bars.draw(figure),
-            Self::Lines(lines) => lines.draw(figure),
+            Self::Bars(bars) => draw::bars::draw(bars, figure),
+            Self::Lines(lines) => draw::lines::draw(lines, figure),
         };
         Ok(out.write_all(svg.as_bytes())?)
     }

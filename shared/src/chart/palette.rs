@@ -1,6 +1,29 @@
 //! Colours that stay with a name, and stay apart in greyscale.
 
-use super::svg::{BLACK, Colour, Fill};
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Colour(pub u32);
+
+pub const BLACK: Colour = Colour(0x1a1a1a);
+
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{:06x}", self.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fill {
+    pub colour: Colour,
+    pub is_hatched: bool,
+}
+
+impl From<Colour> for Fill {
+    fn from(colour: Colour) -> Self {
+        Self { colour, is_hatched: false }
+    }
+}
 
 /// Dark and light in turn, in hues that colour-blind readers tell apart.
 pub(super) const COLOURS: [Colour; 12] = [

@@ -58,7 +58,7 @@ fn visible<'a>(summary: &Summary, mut load: Vec<&'a Column>) -> Vec<&'a Column> 
 fn bars(title: &str, summary: &Summary, load: &[&Column], others: &[&Column]) -> BarChart {
     let params = summary.telling_params();
     let labels = summary.rows.iter().map(|row| label(summary, &params, row));
-    let mut chart = BarChart::lying(title, labels).palette(Palette::of(METRICS));
+    let mut chart = BarChart::horizontal(title, labels).palette(Palette::of(METRICS));
     if !load.is_empty() {
         let stack = |row: &Row| {
             Stack::of(load.iter().filter_map(|part| Some((part.field.name(), row.mean(&part.field)?))))

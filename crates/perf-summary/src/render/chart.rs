@@ -1,6 +1,6 @@
 //! The largest functions, callers or changes; or, of many configurations, the summary.
 
-use shared::chart::{Axis, BarChart, Change, Chart, Judgement, Stack};
+use shared::chart::{Axis, BarChart, ChangeBar, Chart, Judgement, Stack};
 use shared::experiment::Field;
 
 use super::{Presentation, kept_part, top_title};
@@ -44,7 +44,7 @@ fn functions(profile: &Profile, event: Option<&str>, top: usize) -> BarChart {
             .with_caption(format!("{share:.1}%")),
         None => Stack::default(),
     };
-    BarChart::lying(title, shares.iter().take(top).map(|(function, _)| function.label())).panel(
+    BarChart::horizontal(title, shares.iter().take(top).map(|(function, _)| function.label())).panel(
         Axis::new(format!("Share of {}", event.unwrap_or("all samples")), "%"),
         shares.iter().take(top).map(bar),
     )
@@ -57,7 +57,7 @@ fn changes(comparison: &Comparison<'_>, top: usize) -> BarChart {
             (true, true) => Judgement::Worse,
             (true, false) => Judgement::Better,
         };
-        Change::new(change.function.label(), Some(change.adjusted.change_percent), judgement)
+        ChangeBar::new(change.function.label(), Some(change.adjusted.change_percent), judgement)
     };
     let ranked = comparison.changes.ranked();
     BarChart::changes(

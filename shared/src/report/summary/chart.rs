@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::chart::{
-    Axis, BarChart, Change, Chart, Curve, GEOMEAN, Judgement, LineChart, Palette, Point, Stack,
+    Axis, BarChart, ChangeBar, Chart, Curve, GEOMEAN, Judgement, LineChart, Palette, Point, Stack,
 };
 use crate::experiment::{Field, Grid, Params, Row, Summary, Verdict};
 use crate::number::statistics::Sample;
@@ -159,7 +159,11 @@ impl Summary {
             {
                 let is_noise = row.verdict() == Some(Verdict::WithinNoise);
                 let judgement = judgement(field, row.change_percent().filter(|_| !is_noise));
-                changes.push(Change::new(label(&row.params.label(), field), row.change_percent(), judgement));
+                changes.push(ChangeBar::new(
+                    label(&row.params.label(), field),
+                    row.change_percent(),
+                    judgement,
+                ));
             }
         }
         let axis = match fields {
@@ -177,7 +181,7 @@ impl Summary {
             let caption = Axis::new("", &row.field.unit).text(sample.mean(), None);
             Stack::plain(Some(sample.mean())).with_spread(sample.stddev()).with_caption(caption)
         };
-        fields.iter().fold(BarChart::lying(title, labels), |chart, field| {
+        fields.iter().fold(BarChart::horizontal(title, labels), |chart, field| {
             chart.panel(Axis::new(&field.name, &field.unit), self.rows_of(field).map(stack))
         })
     }

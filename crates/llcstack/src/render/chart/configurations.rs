@@ -70,7 +70,7 @@ fn sweep(title: String, results: &Results<'_>, latency: &Field, parameter: &str)
 
 fn stacks(title: String, results: &Results<'_>, latency: &Field) -> BarChart {
     let configurations = &results.experiment.configurations;
-    BarChart::lying(title, configurations.iter().map(|one| one.params.label()))
+    BarChart::horizontal(title, configurations.iter().map(|one| one.params.label()))
         .panel(latency_axis(latency), configurations.iter().map(|one| bar(MeanStack::of(&one.runs))))
         .palette(palette())
 }

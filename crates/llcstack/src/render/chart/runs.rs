@@ -16,13 +16,13 @@ pub fn chart(results: &Results<'_>, subject: &Subject<'_>) -> Chart {
 
     let (title, is_one_run) = (subject.title(results), results.runs.len() == 1 && baseline.is_empty());
     let bars = if is_one_run && results.has_cores() {
-        BarChart::standing(
+        BarChart::vertical(
             title,
             "Core",
             entries().map(|entry| cells::core(entry.measurement.core).to_string()),
         )
     } else {
-        BarChart::lying(title, entries().map(|entry| name(entry, true)))
+        BarChart::horizontal(title, entries().map(|entry| name(entry, true)))
     };
     match subject {
         Subject::Stack(latency) => {

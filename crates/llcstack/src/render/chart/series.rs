@@ -14,7 +14,7 @@ pub fn chart(results: &Results<'_>, subject: &Subject<'_>) -> Chart {
         Subject::Stack(latency) if results.runs.len() == 1 && !results.has_cores() => {
             let (axis, labels) = window_labels(&results.entries);
             let stacks = results.entries.iter().map(|entry| stack(entry.measurement));
-            BarChart::standing(title, axis, labels)
+            BarChart::vertical(title, axis, labels)
                 .panel(latency_axis(latency), stacks)
                 .palette(palette())
                 .into()

@@ -1,9 +1,11 @@
 //! What surrounds every plot, from the top down: title, legend, axes and notes.
 
-use super::axis::Ruler;
-use super::svg::{Anchor, BLACK, Colour, Place, Stroke, Svg};
-use super::{Figure, MAX_PANELS, Width, labels};
+use super::labels;
+use super::ruler::Ruler;
+use super::svg::{Anchor, Place, Stroke, Svg};
 use crate::base::text::counted;
+use crate::chart::palette::{BLACK, Colour};
+use crate::chart::{Figure, Width};
 
 pub const ERROR_BARS: &str = "Error bars: one standard deviation.";
 pub const THIN: Stroke = Stroke::solid(BLACK, 0.7);
@@ -12,6 +14,8 @@ const GRID: Stroke = Stroke::solid(Colour(0xe0e0e0), 0.6);
 const SCREEN_WIDTH: f64 = 800.0;
 /// With the notes below it, a chart stays under 4,000 px.
 const PLOTS_END: f64 = 3700.0;
+/// More would not fit the limits on size.
+const MAX_PANELS: usize = 8;
 const MAX_TITLE_LINES: usize = 3;
 /// In units of the font's size.
 const LINE_HEIGHT: f64 = 1.35;

@@ -1,7 +1,7 @@
 //! Fewer points for a long series, with its peaks kept.
 
-use super::axis::bounds;
-use super::{Curve, Point};
+use super::ruler::bounds;
+use crate::chart::{Curve, Point};
 
 /// Of every `stretch` points, the lowest and the highest, in their order. A stretch without a value stays a gap.
 pub fn extremes(points: &[Point], stretch: usize) -> Vec<&Point> {

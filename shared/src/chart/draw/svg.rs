@@ -5,32 +5,11 @@
 use std::fmt;
 
 use crate::base::text::printable;
+use crate::chart::palette::{BLACK, Colour, Fill};
 
 pub type Place = (f64, f64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Colour(pub u32);
-
-pub const BLACK: Colour = Colour(0x1a1a1a);
 pub const HAIRLINE: Stroke = Stroke::solid(BLACK, 0.3);
-
-impl fmt::Display for Colour {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{:06x}", self.0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fill {
-    pub colour: Colour,
-    pub is_hatched: bool,
-}
-
-impl From<Colour> for Fill {
-    fn from(colour: Colour) -> Self {
-        Self { colour, is_hatched: false }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Stroke {

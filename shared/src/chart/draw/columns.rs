@@ -1,14 +1,14 @@
-//! Laying out standing bars.
+//! Laying out vertical bars.
 
-use super::axis::Ruler;
-use super::bars::Legend;
+use super::labels;
+use super::parts::Legend;
+use super::ruler::Ruler;
 use super::sheet::{Plot, REFERENCE, Sheet, THIN};
 use super::svg::{Anchor, HAIRLINE};
-use super::{BarChart, Stack, labels};
 use crate::base::text::list;
+use crate::chart::bars::Groups;
+use crate::chart::{BarChart, GEOMEAN, Stack};
 
-/// The name of a last group that sums up the others.
-pub const GEOMEAN: &str = "geomean";
 /// For all panels together.
 const MAX_BARS: usize = 400;
 /// In pixels.
@@ -16,14 +16,6 @@ const NARROWEST_BAR: f64 = 1.5;
 /// These are in units of the font's size.
 const WIDEST_BAR: f64 = 4.0;
 const LONGEST_TURNED_LABEL: f64 = 9.0;
-
-#[derive(Clone, Debug)]
-pub struct Groups {
-    pub axis: String,
-    pub names: Vec<String>,
-    /// The labels of the bars in each group.
-    pub bars: Vec<String>,
-}
 
 /// Where the bars that are drawn stand.
 struct Places {

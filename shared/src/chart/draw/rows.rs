@@ -1,14 +1,15 @@
-//! Laying out lying bars.
+//! Laying out horizontal bars.
 
-use super::axis::Ruler;
-use super::bars::Legend;
+use super::labels;
+use super::parts::Legend;
+use super::ruler::Ruler;
 use super::sheet::{Plot, REFERENCE, Sheet, THIN};
 use super::svg::Anchor;
-use super::{Axis, BarChart, Stack, labels};
+use crate::chart::bars::MAX_ROWS;
+use crate::chart::{Axis, BarChart, Stack};
 
 /// For all panels together.
 const MAX_BARS: usize = 300;
-pub const MAX_ROWS: usize = 150;
 /// These are in units of the font's size.
 const ROW_HEIGHT: f64 = 1.5;
 const NARROWEST_PANEL: f64 = 13.0;

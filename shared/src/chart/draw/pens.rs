@@ -2,11 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use super::axis::Ruler;
-use super::palette::LIGHT_GREY;
+use super::ruler::Ruler;
 use super::sheet::{ERROR_BARS, Plot, Sheet};
-use super::svg::{Anchor, Colour, Place, Stroke, Svg};
-use super::{Curve, Palette, Point, labels, thinning};
+use super::svg::{Anchor, Place, Stroke, Svg};
+use super::{labels, thinning};
+use crate::chart::palette::{Colour, LIGHT_GREY};
+use crate::chart::{Curve, Palette, Point};
 
 const DASHES: [&str; 4] = ["", "5 2", "1.5 1.5", "6 2 1.5 2"];
 /// Corners of the markers: nearly a circle, a triangle, a diamond.
