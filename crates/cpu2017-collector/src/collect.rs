@@ -10,11 +10,11 @@ use shared::base::text::{counted, list};
 use crate::model::catalog::{Choice, Workload};
 use crate::model::command::Row;
 use crate::model::query::Query;
-use crate::model::status::{Exit, Status, Verdict};
+use crate::model::status::{Exit, LoggedState, Status};
+use crate::read::logs::Logs;
 use crate::read::run_folder::{self, COMMAND_FILE, OUTCOME_FILE, RunFolder};
 use crate::read::select::{self, Selection};
 use crate::read::tree::Tree;
-use crate::read::verdicts::Logs;
 
 /// What a row has only if it is asked for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -93,9 +93,9 @@ fn row_of_run(
         warnings.add("unreadable outcomes", format_args!("{error:#}; cannot tell whether the run crashed"));
         Default::default()
     });
-    let logged = logs.verdict(name, Some(run.name.number));
+    let logged = logs.state(name, Some(run.name.number));
     let has_output = extras.status && run.has_output(&file.commands);
-    let status = Status::new(logged.as_ref().map(|(verdict, _)| *verdict), outcome.exit, has_output);
+    let status = Status::new(logged.as_ref().map(|(state, _)| *state), outcome.exit, has_output);
     warn_of_failure(name, run, outcome.exit, status, logged.as_ref(), warnings);
     if extras.status && status.is_none() {
         warn_of_unknown_status(name, run, logged.as_ref(), warnings);
@@ -111,8 +111,8 @@ fn row_of_run(
 
 /// For a workload that has no run folder because it could not be built or set up.
 fn row_of_failure(workload: &Workload, logs: &mut Logs) -> Option<Row> {
-    let (verdict, _) = logs.verdict(&workload.name, None)?;
-    let status = Status::new(Some(verdict), None, false);
+    let (state, _) = logs.state(&workload.name, None)?;
+    let status = Status::new(Some(state), None, false);
     matches!(status, Some(Status::BuildError | Status::SetupError)).then(|| Row {
         workload: workload.clone(),
         dir: None,
@@ -127,7 +127,7 @@ fn warn_of_failure(
     run: &RunFolder,
     exit: Option<Exit>,
     status: Option<Status>,
-    logged: Option<&(Verdict, PathBuf)>,
+    logged: Option<&(LoggedState, PathBuf)>,
     warnings: &mut Warnings,
 ) {
     let logged_fault = status.filter(|status| matches!(status, Status::RunError | Status::Invalid));
@@ -149,11 +149,11 @@ fn warn_of_failure(
 fn warn_of_unknown_status(
     name: &str,
     run: &RunFolder,
-    logged: Option<&(Verdict, PathBuf)>,
+    logged: Option<&(LoggedState, PathBuf)>,
     warnings: &mut Warnings,
 ) {
     let reason = match logged {
-        Some((Verdict::Selected | Verdict::Due | Verdict::Running, log)) => {
+        Some((LoggedState::Selected | LoggedState::Due | LoggedState::Running, log)) => {
             format!("{}: the log breaks off before its verdict", log.display())
         }
         _ => format!(

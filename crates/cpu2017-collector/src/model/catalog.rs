@@ -163,7 +163,7 @@ impl Choice {
     }
 }
 
-/// The workloads of a suite, or one workload. Those at hand go before their namesakes in other editions.
+/// The workloads of a suite, or one workload. Those at hand go before any of the same name in other editions.
 fn meaning(name: &str, at_hand: &[Workload]) -> Result<Vec<Workload>> {
     let suites_at_hand = at_hand.iter().filter_map(|workload| workload.suite);
     if let Some(suite) = suites_at_hand.chain(suites()).find(|suite| suite.is_called(name)) {

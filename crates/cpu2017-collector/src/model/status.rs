@@ -15,7 +15,7 @@ pub enum Status {
 
 /// What a log says of a workload. Of several, the greatest counts: one bad iteration spoils a run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum LoggedState {
     #[default]
     Built,
     /// To be run, but the log breaks off before it is set up.
@@ -68,19 +68,20 @@ impl fmt::Display for Exit {
 
 impl Status {
     /// `None` if the workload ran, and nothing says how that ended. `has_output` is whether a run left files.
-    pub fn new(verdict: Option<Verdict>, exit: Option<Exit>, has_output: bool) -> Option<Self> {
-        Some(match (verdict, exit) {
-            (Some(Verdict::BuildError), _) => Self::BuildError,
-            (Some(Verdict::SetupError), _) => Self::SetupError,
+    pub fn new(state: Option<LoggedState>, exit: Option<Exit>, has_output: bool) -> Option<Self> {
+        Some(match (state, exit) {
+            (Some(LoggedState::BuildError), _) => Self::BuildError,
+            (Some(LoggedState::SetupError), _) => Self::SetupError,
             (_, Some(Exit::Signal(_) | Exit::Status(_) | Exit::Unfinished)) => Self::RunError,
             // If every command succeeded, what was left to fail is the comparison of the output.
-            (Some(Verdict::Invalid), _) | (Some(Verdict::Error), Some(Exit::Clean)) => Self::Invalid,
-            (Some(Verdict::RunError | Verdict::Error), _) => Self::RunError,
-            (Some(Verdict::Success), _) => Self::Ok,
-            (Some(Verdict::Running), _) | (Some(Verdict::Selected | Verdict::Due), Some(Exit::Clean)) => {
+            (Some(LoggedState::Invalid), _) | (Some(LoggedState::Error), Some(Exit::Clean)) => Self::Invalid,
+            (Some(LoggedState::RunError | LoggedState::Error), _) => Self::RunError,
+            (Some(LoggedState::Success), _) => Self::Ok,
+            (Some(LoggedState::Running), _)
+            | (Some(LoggedState::Selected | LoggedState::Due), Some(Exit::Clean)) => {
                 return None;
             }
-            (Some(Verdict::Built | Verdict::SetUp) | None, Some(Exit::Clean)) => Self::Ok,
+            (Some(LoggedState::Built | LoggedState::SetUp) | None, Some(Exit::Clean)) => Self::Ok,
             (_, None) if has_output => return None,
             (_, None) => Self::NotRun,
         })

@@ -1,6 +1,8 @@
 //! Finding SPEC's files, and a reader for each kind.
 
 pub mod folder_times;
+pub mod logs;
+mod paths;
 pub mod result_file;
 pub mod result_log;
 pub mod results;
@@ -11,4 +13,3 @@ pub mod select;
 pub mod speccmds;
 pub mod specinvoke;
 pub mod tree;
-pub mod verdicts;

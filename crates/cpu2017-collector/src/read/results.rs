@@ -11,8 +11,9 @@ use shared::base::Warnings;
 use shared::base::text::list;
 use shared::io::input::Input;
 
+use super::paths::entries;
 use super::result_file::{self, Kind, ResultFile};
-use super::tree::{Tree, entries};
+use super::tree::Tree;
 use super::{folder_times, result_log, rsf};
 use crate::model::query::{Number, RunId};
 use crate::model::run_name::Experiment;
@@ -105,7 +106,7 @@ impl Results {
     }
 }
 
-/// As when two machines' results were copied into one folder.
+/// Two files disagree when, say, two machines' results were copied into one folder.
 fn has_other_times(known: &[(Experiment, Vec<Timing>)], new: &[(Experiment, Vec<Timing>)]) -> bool {
     let differ = |a: &Timing, b: &Timing| a.workload == b.workload && a.iterations != b.iterations;
     known.iter().any(|(experiment, known)| {

@@ -11,8 +11,8 @@ use anyhow::{Context, Result};
 use shared::base::Warnings;
 use shared::io::input::Input;
 
+use super::paths::resolved;
 use super::speccmds::CommandFile;
-use super::tree::resolved;
 use super::{sde, specinvoke};
 use crate::model::command::Command;
 use crate::model::query::RunId;
@@ -32,7 +32,7 @@ pub struct RunFolder {
     pub expid: Option<OsString>,
     pub path: PathBuf,
     /// The folder that holds its workload's.
-    pub home: Rc<Path>,
+    pub parent: Rc<Path>,
 }
 
 impl RunFolder {

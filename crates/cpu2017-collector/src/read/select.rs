@@ -7,9 +7,9 @@ use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
 use shared::base::Warnings;
 
+use super::logs;
 use super::run_folder::{COMMAND_FILE, RunFolder};
 use super::tree::Tree;
-use super::verdicts;
 use crate::model::catalog::Workload;
 use crate::model::query::{self, ListedRun, Number, Query, only};
 use crate::model::run_name::{Experiment, RunName, Size};
@@ -80,7 +80,7 @@ fn fill_gaps(query: &mut Query, tree: &Tree, runs: &[Vec<RunFolder>], warnings: 
     let found = || runs.iter().chain(&others).flatten();
     let mut experiments: Vec<Experiment> = found().map(|run| run.name.experiment()).collect();
     if experiments.is_empty() {
-        experiments = verdicts::failed_before_running(tree, query);
+        experiments = logs::failed_before_running(tree, query);
     }
     let expid = only("--expid", found().filter_map(|run| run.expid.as_ref()), |id| id.display().to_string())?;
     let label =
@@ -94,7 +94,7 @@ fn fill_gaps(query: &mut Query, tree: &Tree, runs: &[Vec<RunFolder>], warnings: 
 
 /// One of a workload's runs, which differ in nothing but their number.
 pub fn pick(runs: Vec<RunFolder>, number: Number) -> Result<Option<RunFolder>> {
-    if let Some(other) = runs.iter().find(|run| run.home != runs[0].home) {
+    if let Some(other) = runs.iter().find(|run| run.parent != runs[0].parent) {
         let (first, other) = (runs[0].path.display(), other.path.display());
         bail!("both {first} and {other} fit; name a folder that holds only one of them");
     }

@@ -6,7 +6,7 @@ use shared::io::input::Ending;
 
 use crate::model::catalog;
 use crate::model::run_name::{RunName, Size, Tune};
-use crate::model::status::{Status, Verdict};
+use crate::model::status::{LoggedState, Status};
 
 /// The telling lines have their facts in their first words; a few list many workloads.
 const MAX_WORDS: usize = 4096;
@@ -31,7 +31,7 @@ pub enum Line<'a> {
     /// `Running (#2) 429.mcf ref base gcc default (10 copies)`
     Running(Start<'a>),
     /// `429.mcf: copy 0 non-zero return code`, or `*** Miscompare of inp.out`
-    Cause(Verdict),
+    Cause(LoggedState),
     /// `Success 505.mcf_r base refrate ratio=4.05, runtime=399.012346, copies=1`, or `Error ...`
     Ended(End<'a>),
     /// `*** Error building 548.exchange2_r base`
@@ -39,7 +39,7 @@ pub enum Line<'a> {
     /// `*** Error during benchmark setup for 525.x264_r`
     SetupError(Word<'a>),
     /// `Build errors for intrate: 525.x264_r(base), 548.exchange2_r(peak; CE)`, and its like
-    Summary(Verdict, &'a [Word<'a>]),
+    Summary(LoggedState, &'a [Word<'a>]),
 }
 
 pub struct Start<'a> {
@@ -99,8 +99,8 @@ impl<'a> Line<'a> {
             [b"Running", [b'(', b'#', ..], rest @ ..] | [b"Running", rest @ ..] => {
                 Self::Running(start(rest)?)
             }
-            [b"copy", _, b"non-zero", b"return", ..] => Self::Cause(Verdict::RunError),
-            [b"***", b"Miscompare", ..] => Self::Cause(Verdict::Invalid),
+            [b"copy", _, b"non-zero", b"return", ..] => Self::Cause(LoggedState::RunError),
+            [b"***", b"Miscompare", ..] => Self::Cause(LoggedState::Invalid),
             [b"Success", rest @ ..] => Self::Ended(End { status: Some(Status::Ok), ..end(rest)? }),
             [b"Error", rest @ ..] => Self::Ended(end(rest)?),
             [b"***", b"Error", b"building", workload, tune @ ..] => {
@@ -109,9 +109,9 @@ impl<'a> Line<'a> {
             [b"***", b"Error", b"during", b"benchmark", b"setup", b"for", workload, ..] => {
                 Self::SetupError(workload)
             }
-            [b"Build", b"errors" | b"errors:", list @ ..] => Self::Summary(Verdict::BuildError, list),
-            [b"Build", b"successes" | b"successes:", list @ ..] => Self::Summary(Verdict::Built, list),
-            [b"Setup", b"errors:", list @ ..] => Self::Summary(Verdict::SetupError, list),
+            [b"Build", b"errors" | b"errors:", list @ ..] => Self::Summary(LoggedState::BuildError, list),
+            [b"Build", b"successes" | b"successes:", list @ ..] => Self::Summary(LoggedState::Built, list),
+            [b"Setup", b"errors:", list @ ..] => Self::Summary(LoggedState::SetupError, list),
             _ => return None,
         })
     }

@@ -18,7 +18,7 @@ use shared::io::input::{Ending, Input};
 use self::line::{End, Line, Start};
 use crate::model::catalog;
 use crate::model::run_name::{Experiment, Size, Tune};
-use crate::model::status::{Status, Verdict};
+use crate::model::status::{LoggedState, Status};
 use crate::model::timing::Iteration;
 
 #[derive(Debug, Default)]
@@ -36,7 +36,7 @@ pub struct Log {
 /// What a log says of a workload.
 #[derive(Debug, Default)]
 pub struct Mention {
-    pub verdict: Verdict,
+    pub state: LoggedState,
     /// The numbers of the run folders that the log set up, where it says.
     pub folders: Vec<u64>,
     pub copies: Option<u64>,
@@ -81,7 +81,7 @@ struct Reader {
     /// A setup error names no tune or size; it belongs to the `Setting up` line before it.
     setting_up: Option<(Tune, Size)>,
     /// What went wrong in the iteration under way.
-    cause: Option<Verdict>,
+    cause: Option<LoggedState>,
     has_started: bool,
     has_finished: bool,
     lacked_label: bool,
@@ -97,7 +97,7 @@ impl Reader {
             Line::Selected(workloads) => {
                 self.has_finished = false;
                 for workload in workloads {
-                    self.note(workload, None, None, Verdict::Built, |mention| mention.is_selected = true);
+                    self.note(workload, None, None, LoggedState::Built, |mention| mention.is_selected = true);
                 }
             }
             Line::SettingUp(start) => {
@@ -109,15 +109,17 @@ impl Reader {
             }),
             Line::Cause(cause) => self.cause = self.cause.max(Some(cause)),
             Line::Ended(end) => self.end(&end, ending),
-            Line::BuildError(workload, tune) => self.note(workload, tune, None, Verdict::BuildError, |_| {}),
+            Line::BuildError(workload, tune) => {
+                self.note(workload, tune, None, LoggedState::BuildError, |_| {})
+            }
             Line::SetupError(workload) => {
                 let (tune, size) = self.setting_up.unzip();
-                self.note(workload, tune, size, Verdict::SetupError, |_| {});
+                self.note(workload, tune, size, LoggedState::SetupError, |_| {});
             }
-            Line::Summary(verdict, list) => {
+            Line::Summary(state, list) => {
                 for (workload, rest) in list.iter().filter_map(|item| item.split_once_str("(")) {
                     if let Some(tune) = Tune::parse(rest.trim_end_with(|c| c == ';' || c == ')')) {
-                        self.note(workload, Some(tune), None, verdict, |_| {});
+                        self.note(workload, Some(tune), None, state, |_| {});
                     }
                 }
             }
@@ -147,24 +149,24 @@ impl Reader {
         if let Some(label) = start.label.filter(|_| !self.header_has_one_label) {
             self.labels = vec![label.to_vec()];
         }
-        self.note(start.workload, Some(start.tune), Some(start.size), Verdict::SetUp, change);
+        self.note(start.workload, Some(start.tune), Some(start.size), LoggedState::SetUp, change);
     }
 
     fn end(&mut self, end: &End<'_>, ending: Ending) {
         let (tune, size, cause) = (Some(end.tune), Some(end.size), self.cause.take());
-        let (verdict, status) = match (end.status, cause) {
+        let (state, status) = match (end.status, cause) {
             (Some(Status::Ok), _) if ending == Ending::EndOfInput && end.seconds.is_none() => {
-                return self.note(end.workload, tune, size, Verdict::Running, |_| {});
+                return self.note(end.workload, tune, size, LoggedState::Running, |_| {});
             }
-            (Some(Status::Ok), _) => (Verdict::Success, Status::Ok),
-            (Some(Status::BuildError), _) => (Verdict::BuildError, Status::BuildError),
-            (Some(Status::Invalid), _) | (None, Some(Verdict::Invalid)) => {
-                (Verdict::Invalid, Status::Invalid)
+            (Some(Status::Ok), _) => (LoggedState::Success, Status::Ok),
+            (Some(Status::BuildError), _) => (LoggedState::BuildError, Status::BuildError),
+            (Some(Status::Invalid), _) | (None, Some(LoggedState::Invalid)) => {
+                (LoggedState::Invalid, Status::Invalid)
             }
-            (None, None) => (Verdict::Error, Status::RunError),
-            _ => (Verdict::RunError, Status::RunError),
+            (None, None) => (LoggedState::Error, Status::RunError),
+            _ => (LoggedState::RunError, Status::RunError),
         };
-        self.note(end.workload, tune, size, verdict, |mention| {
+        self.note(end.workload, tune, size, state, |mention| {
             mention.is_running = false;
             mention.copies = end.copies.or(mention.copies);
             mention.iterations.push(Iteration::new(status, end.seconds, end.ratio));
@@ -177,7 +179,7 @@ impl Reader {
         workload: &[u8],
         tune: Option<Tune>,
         size: Option<Size>,
-        verdict: Verdict,
+        state: LoggedState,
         change: impl Fn(&mut Mention),
     ) {
         let Some(workload) = workload.to_str().ok().filter(|name| catalog::is_workload(name)) else { return };
@@ -191,21 +193,21 @@ impl Reader {
             {
                 let mentions = self.log.mentions.entry(Experiment { label: label.to_owned(), tune, size });
                 let mention = mentions.or_default().entry(workload.to_owned()).or_default();
-                mention.verdict = mention.verdict.max(verdict);
+                mention.state = mention.state.max(state);
                 change(mention);
             }
         }
     }
 
-    /// Settles the verdicts that never came.
+    /// Gives a state to each workload whose end was never logged.
     fn finish(mut self) -> Log {
         let more_was_due = !self.has_finished && !self.log.only_prepares;
         for mention in self.log.mentions.values_mut().flat_map(BTreeMap::values_mut) {
-            mention.verdict = match mention.verdict {
-                verdict if mention.is_running => verdict.max(Verdict::Running),
-                Verdict::SetUp if more_was_due => Verdict::Due,
-                Verdict::Built if more_was_due && mention.is_selected => Verdict::Selected,
-                verdict => verdict,
+            mention.state = match mention.state {
+                state if mention.is_running => state.max(LoggedState::Running),
+                LoggedState::SetUp if more_was_due => LoggedState::Due,
+                LoggedState::Built if more_was_due && mention.is_selected => LoggedState::Selected,
+                state => state,
             };
         }
         Log { breaks_off: self.has_started && !self.has_finished, ..self.log }

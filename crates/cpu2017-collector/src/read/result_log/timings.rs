@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::{Log, Mention};
 use crate::model::catalog::{self, Workload};
 use crate::model::run_name::Experiment;
-use crate::model::status::{Status, Verdict};
+use crate::model::status::{LoggedState, Status};
 use crate::model::timing::{Source, SourceKind, Timing};
 
 impl Log {
@@ -17,7 +17,7 @@ impl Log {
         let source =
             Rc::new(Source { path: path.to_owned(), kind: SourceKind::Log { breaks_off, is_joined } });
         let was_tried = |mention: &Mention| {
-            !mention.iterations.is_empty() || (!only_prepares && mention.verdict >= Verdict::Running)
+            !mention.iterations.is_empty() || (!only_prepares && mention.state >= LoggedState::Running)
         };
         mentions
             .into_iter()
@@ -28,14 +28,14 @@ impl Log {
 }
 
 fn timings(mut mentions: BTreeMap<String, Mention>, source: &Rc<Source>) -> Vec<Timing> {
-    mentions.retain(|_, mention| mention.verdict != Verdict::Built);
+    mentions.retain(|_, mention| mention.state != LoggedState::Built);
     let workloads = catalog::editions_of(mentions.keys().map(String::as_str));
     let timing = |workload: Workload| {
-        let Mention { verdict, copies, iterations, folders, .. } = mentions.remove(&workload.name)?;
-        let status = match verdict {
+        let Mention { state, copies, iterations, folders, .. } = mentions.remove(&workload.name)?;
+        let status = match state {
             // What was still due where the log breaks off may well have run.
-            Verdict::Selected | Verdict::Due => None,
-            verdict => Status::new(Some(verdict), None, false),
+            LoggedState::Selected | LoggedState::Due => None,
+            state => Status::new(Some(state), None, false),
         };
         Some(Timing {
             workload,

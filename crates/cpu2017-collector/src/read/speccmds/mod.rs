@@ -19,7 +19,7 @@ use shared::base::scan::split_while;
 use shared::io::input::{Ending, Input, Line};
 
 use self::program::Invocation;
-use super::tree::resolved;
+use super::paths::resolved;
 use crate::model::command::Command;
 
 /// Real commands have a few hundred bytes; every word of one costs far more memory than its text.

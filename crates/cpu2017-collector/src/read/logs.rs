@@ -14,14 +14,14 @@ use super::run_folder::RunFolder;
 use super::tree::Tree;
 use crate::model::query::Query;
 use crate::model::run_name::Experiment;
-use crate::model::status::Verdict;
+use crate::model::status::LoggedState;
 
 /// The logs of one experiment, newest first. Each is read only when a question reaches it.
 pub struct Logs {
     experiment: Experiment,
     paths: Vec<PathBuf>,
     mentions: Vec<BTreeMap<String, Mention>>,
-    /// Of logs that could not be read.
+    /// These name the logs that could not be read.
     pub warnings: Warnings,
 }
 
@@ -40,21 +40,21 @@ impl Logs {
         Self { experiment: experiment.family(), paths, mentions: Vec::new(), warnings }
     }
 
-    /// The verdict that counts, and its log. `folder` is the number of the workload's run folder, if it has one.
-    pub fn verdict(&mut self, workload: &str, folder: Option<u64>) -> Option<(Verdict, PathBuf)> {
+    /// Returns the state that counts, and its log. `folder` is the number of the workload's run folder, if it has one.
+    pub fn state(&mut self, workload: &str, folder: Option<u64>) -> Option<(LoggedState, PathBuf)> {
         let (mut built_since, mut selected_in) = (false, None);
         for index in 0..self.paths.len() {
-            let Some(Mention { verdict, folders, .. }) = self.mentions(index).get(workload) else { continue };
+            let Some(Mention { state, folders, .. }) = self.mentions(index).get(workload) else { continue };
             let is_elsewhere = folder.is_some_and(|number| !folders.is_empty() && !folders.contains(&number));
-            match *verdict {
-                Verdict::BuildError if built_since => {}
+            match *state {
+                LoggedState::BuildError if built_since => {}
                 // The run folder may be untouched since an older log, which then still holds.
-                Verdict::Selected => (built_since, selected_in) = (true, selected_in.or(Some(index))),
-                verdict if verdict == Verdict::Built || is_elsewhere => built_since = true,
-                verdict => return Some((verdict, self.paths[index].clone())),
+                LoggedState::Selected => (built_since, selected_in) = (true, selected_in.or(Some(index))),
+                state if state == LoggedState::Built || is_elsewhere => built_since = true,
+                state => return Some((state, self.paths[index].clone())),
             }
         }
-        selected_in.map(|index| (Verdict::Selected, self.paths[index].clone()))
+        selected_in.map(|index| (LoggedState::Selected, self.paths[index].clone()))
     }
 
     fn mentions(&mut self, index: usize) -> &BTreeMap<String, Mention> {
@@ -77,7 +77,7 @@ pub fn failed_before_running(tree: &Tree, query: &Query) -> Vec<Experiment> {
     let query = Query { size: query.size.map(|size| size.family()), ..query.clone() };
     let experiments = paths.iter().filter_map(read).flat_map(|log| log.mentions);
     experiments
-        .filter(|(_, mentions)| mentions.values().any(|mention| mention.verdict >= Verdict::SetupError))
+        .filter(|(_, mentions)| mentions.values().any(|mention| mention.state >= LoggedState::SetupError))
         .map(|(experiment, _)| experiment)
         .filter(|experiment| query.admits_experiment(experiment))
         .collect()
