@@ -6,7 +6,9 @@ use shared::experiment::{Experiment, Incomplete, Params, Repeats, Row, Run, Summ
 use shared::number::quantity;
 use shared::number::statistics::{Sample, median, outliers};
 
-use crate::compare::{self, Comparison, FAR_APART, Matching, Operations, Priced, Rules, Verdict, fields};
+use crate::compare::{
+    self, Comparison, FAR_APART, Matching, Operations, Rules, ScaledRecording, Verdict, fields,
+};
 use crate::model::{Profile, Recording, Weighting};
 
 #[derive(Clone, Debug)]
@@ -25,7 +27,7 @@ pub struct Study<'a> {
 pub struct Configuration<'a> {
     pub params: Params,
     /// Empty for a baseline that has no partner.
-    pub runs: Vec<Priced<'a>>,
+    pub runs: Vec<ScaledRecording<'a>>,
     /// The samples of several runs together.
     pooled: Option<Profile>,
     pub judged: Option<(Comparison<'a>, Verdict)>,
@@ -40,7 +42,7 @@ impl<'a> Study<'a> {
         method: &Method,
         warnings: &mut Warnings,
     ) -> Result<Self> {
-        let [runs, baseline] = compare::priced([runs, baseline], method.operations, method.weighting);
+        let [runs, baseline] = compare::scaled([runs, baseline], method.operations, method.weighting);
         let incomplete = Incomplete::under_gate(method.rules.is_enforced);
         let mut experiment = Experiment::new(&runs, &baseline, Repeats::EqualParams, incomplete, warnings)?;
         for configuration in experiment.configurations.iter_mut().filter(|one| !one.is_reference) {
@@ -55,7 +57,7 @@ impl<'a> Study<'a> {
         let mut configurations = Vec::new();
         for (paired, rows) in experiment.configurations.iter().zip(summary.rows.chunks(summary.fields.len()))
         {
-            let [runs, baseline]: [Vec<Priced<'a>>; 2] =
+            let [runs, baseline]: [Vec<ScaledRecording<'a>>; 2] =
                 [&paired.runs, &paired.baseline].map(|side| side.iter().map(|run| run.data).collect());
             let mut judged = None;
             if !runs.is_empty() && !baseline.is_empty() {
@@ -108,7 +110,7 @@ impl<'a> Configuration<'a> {
     }
 }
 
-fn summary(experiment: &Experiment<'_, Priced<'_>>, warnings: &mut Warnings) -> Summary {
+fn summary(experiment: &Experiment<'_, ScaledRecording<'_>>, warnings: &mut Warnings) -> Summary {
     let first_runs =
         experiment.configurations.iter().filter_map(|one| one.runs.iter().chain(&one.baseline).next());
     let units: Vec<&str> = first_runs.map(|run| run.data.unit.symbol()).collect();
@@ -123,7 +125,7 @@ fn summary(experiment: &Experiment<'_, Priced<'_>>, warnings: &mut Warnings) -> 
 }
 
 /// One baseline that was cut short would widen the spread until nothing trips the gate.
-fn leave_out_outliers(baseline: &mut Vec<&Run<Priced<'_>>>, warnings: &mut Warnings) {
+fn leave_out_outliers(baseline: &mut Vec<&Run<ScaledRecording<'_>>>, warnings: &mut Warnings) {
     const KIND: &str = "baselines far from their fellows";
     let Some(costs) = baseline.iter().map(|run| run.data.total()).collect::<Option<Vec<f64>>>() else {
         return;

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use shared::base::Warnings;
 use shared::number::statistics::median;
 
-use super::{Change, Comparison, FAR_APART, Priced, totals};
+use super::{Change, Comparison, FAR_APART, ScaledRecording, totals};
 use crate::model::{Loss, Recording, UNRESOLVED, event};
 
 pub const DOUBTS: &str = "doubts about the comparison";
@@ -20,7 +20,11 @@ const NOTABLE_SHARE: f64 = 0.05;
 const CLOCKS_AGREE_WITHIN: f64 = 0.02;
 
 /// Checks every run against the first.
-pub fn comparable(runs: &[Priced<'_>], ignores_modules: bool, warnings: &mut Warnings) -> Result<()> {
+pub fn comparable(
+    runs: &[ScaledRecording<'_>],
+    ignores_modules: bool,
+    warnings: &mut Warnings,
+) -> Result<()> {
     if let Some(bare) = runs.iter().find(|run| run.total().is_none()) {
         let blamed = runs.iter().find(|run| run.recording.sampling.event_count.is_none()).unwrap_or(bare);
         bail!(
@@ -39,7 +43,7 @@ pub fn comparable(runs: &[Priced<'_>], ignores_modules: bool, warnings: &mut War
 
 /// A run that failed or was cut short costs less than it should, and would hide a regression.
 pub fn broken_run(Comparison { runs, baseline, .. }: &Comparison<'_>) -> Option<String> {
-    let failure = |run: &Priced<'_>| {
+    let failure = |run: &ScaledRecording<'_>| {
         let mut endings = run.recording.timing.timings.iter().map(|time| (time.exit_status, time.signal));
         endings.find(|&(status, signal)| status.is_some_and(|status| status != 0) || signal.is_some())
     };
@@ -67,8 +71,8 @@ fn loss_is_known(run: &Recording) -> Result<()> {
 }
 
 fn pair(
-    first: &Priced<'_>,
-    other: &Priced<'_>,
+    first: &ScaledRecording<'_>,
+    other: &ScaledRecording<'_>,
     ignores_modules: bool,
     warnings: &mut Warnings,
 ) -> Result<()> {

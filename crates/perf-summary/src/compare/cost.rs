@@ -53,20 +53,20 @@ impl CostUnit {
 
 /// A recording, with what turns its weights into cost.
 #[derive(Clone, Copy, Debug)]
-pub struct Priced<'a> {
+pub struct ScaledRecording<'a> {
     pub recording: &'a Recording,
     pub unit: CostUnit,
     weighting: Weighting,
-    /// The cost of one of [`Priced::amount`]: less for more operations, and more for lost samples.
-    pub price: f64,
+    /// The cost of one of [`ScaledRecording::amount`]: less for more operations, and more for lost samples.
+    pub scale: f64,
 }
 
 /// Both sides. Runs that agree in the baseline's parameters may be compared, and so get one unit.
-pub fn priced<'a>(
+pub fn scaled<'a>(
     sides: [&'a [Run<Recording>]; 2],
     stated: Option<Operations>,
     weighting: Weighting,
-) -> [Vec<Run<Priced<'a>>>; 2] {
+) -> [Vec<Run<ScaledRecording<'a>>>; 2] {
     let names = Params::names(sides[1].iter().map(|run| &run.params));
     let workload =
         |run: &'a Run<Recording>| names.iter().map(|name| run.params.get(name)).collect::<Vec<_>>();
@@ -76,7 +76,7 @@ pub fn priced<'a>(
         workloads.into_iter().map(|(key, all)| (key, Rule::for_all(&all, weighting))).collect();
 
     let side = |runs: &'a [Run<Recording>], stated: Option<f64>| {
-        runs.iter().map(|run| run.with(rules[&workload(run)].price(&run.data, stated, weighting))).collect()
+        runs.iter().map(|run| run.with(rules[&workload(run)].scale(&run.data, stated, weighting))).collect()
     };
     [side(sides[0], stated.map(|stated| stated.runs)), side(sides[1], stated.map(|stated| stated.baseline))]
 }
@@ -104,7 +104,12 @@ impl Rule {
         Self { is_in_events: wants_events && all.iter().all(|run| run.sampling.event_count.is_some()), count }
     }
 
-    fn price<'a>(&self, recording: &'a Recording, stated: Option<f64>, weighting: Weighting) -> Priced<'a> {
+    fn scale<'a>(
+        &self,
+        recording: &'a Recording,
+        stated: Option<f64>,
+        weighting: Weighting,
+    ) -> ScaledRecording<'a> {
         let operations = stated.or(self.count.and_then(|count| Some(recording.timing.total(count)? as f64)));
         let unit = match (self.is_in_events, operations) {
             (false, None) => CostUnit::Samples,
@@ -115,7 +120,7 @@ impl Rule {
         // Nothing says where the lost samples fell, so every function gets its share of them.
         let with_lost =
             1.0 + recording.lost_share().filter(|_| recording.sampling.events == 1).unwrap_or_default();
-        Priced { recording, unit, weighting, price: with_lost / operations.unwrap_or(1.0) }
+        ScaledRecording { recording, unit, weighting, scale: with_lost / operations.unwrap_or(1.0) }
     }
 }
 
@@ -125,7 +130,7 @@ pub fn is_same_work(all: &[&Recording]) -> bool {
     all.iter().all(|run| work(run).is_some() && work(run) == work(all[0]))
 }
 
-impl Priced<'_> {
+impl ScaledRecording<'_> {
     /// The samples or events that `weight` stands for.
     pub fn amount(&self, weight: Weight) -> f64 {
         let Recording { sampling, profile, .. } = self.recording;
@@ -140,7 +145,7 @@ impl Priced<'_> {
     }
 
     pub fn cost(&self, weight: Weight) -> f64 {
-        self.amount(weight) * self.price
+        self.amount(weight) * self.scale
     }
 
     /// `None` for a report that has only percentages.
@@ -152,7 +157,7 @@ impl Priced<'_> {
             (true, Some(_)) => self.amount(profile.total),
             (false, _) => profile.samples(profile.total)? as f64,
         };
-        Some(amount * self.price).filter(|&cost| cost > 0.0)
+        Some(amount * self.scale).filter(|&cost| cost > 0.0)
     }
 
     /// What one sample adds to the cost, which decides how large sampling noise is.
@@ -161,6 +166,6 @@ impl Priced<'_> {
         let period = events
             .zip(self.recording.kept_samples())
             .map(|(events, samples)| events as f64 / samples.max(1) as f64);
-        period.unwrap_or(1.0) * self.price
+        period.unwrap_or(1.0) * self.scale
     }
 }

@@ -2,7 +2,7 @@
 
 use shared::experiment::Field;
 
-use super::Priced;
+use super::ScaledRecording;
 use crate::model::{Benchmark, Timing};
 
 pub const COST: &str = "cost";
@@ -42,7 +42,7 @@ pub fn all(cost_unit: &str) -> Vec<Field> {
 }
 
 /// A timing file may hold several runs.
-pub fn values(run: &Priced<'_>, field: &str) -> Vec<f64> {
+pub fn values(run: &ScaledRecording<'_>, field: &str) -> Vec<f64> {
     let log = &run.recording.timing;
     match FIELDS.iter().find(|(name, ..)| *name == field).map(|(.., source)| source) {
         Some(Source::Profile) => run.total().into_iter().collect(),

@@ -3,8 +3,8 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::speed::{self, LEAST_SAMPLES, Middle, Witness};
-use super::{DEVIATIONS, Priced, mean};
+use super::speed::{self, LEAST_SAMPLES, Middle, SpeedReference};
+use super::{DEVIATIONS, ScaledRecording, mean};
 use crate::model::{Function, Profile, UNRESOLVED, Weight, is_address};
 
 /// Beyond sampling noise, a function's cost varies between identical runs by about this part of itself...
@@ -28,7 +28,7 @@ pub struct Changes {
     /// Of each run, the baseline's last.
     pub slowness: Vec<f64>,
     /// How many functions the machine's speed could be read from.
-    pub witnesses: usize,
+    pub references: usize,
 }
 
 /// Costs and samples are means over a side's runs.
@@ -59,13 +59,13 @@ struct Trial {
 }
 
 impl Changes {
-    /// Every run must have a [`Priced::total`].
-    pub fn new(runs: &[Priced<'_>], baseline: &[Priced<'_>], matching: Matching) -> Self {
+    /// Every run must have a [`ScaledRecording::total`].
+    pub fn new(runs: &[ScaledRecording<'_>], baseline: &[ScaledRecording<'_>], matching: Matching) -> Self {
         let all = [runs, baseline].concat();
         let trial = Trial {
             new_runs: runs.len(),
-            totals: all.iter().filter_map(Priced::total).collect(),
-            costs_of_a_sample: all.iter().map(Priced::cost_of_a_sample).collect(),
+            totals: all.iter().filter_map(ScaledRecording::total).collect(),
+            costs_of_a_sample: all.iter().map(ScaledRecording::cost_of_a_sample).collect(),
             // The tail of the normal distribution beyond this is as much smaller as there are more comparisons.
             deviations: (DEVIATIONS.powi(2) + 2.0 * (matching.comparisons as f64).ln()).sqrt(),
         };
@@ -79,7 +79,7 @@ impl Changes {
         let slowness = trial.slowness(&costs);
 
         let change = |((function, weights), costs): ((Function, Vec<Weight>), &Vec<f64>)| {
-            let samples = |side: &[Priced<'_>], weights: &[Weight]| {
+            let samples = |side: &[ScaledRecording<'_>], weights: &[Weight]| {
                 let counts =
                     side.iter().zip(weights).map(|(run, &weight)| run.recording.profile.samples(weight));
                 Some(
@@ -100,7 +100,7 @@ impl Changes {
         let mut all: Vec<Change> = weights.into_iter().zip(&costs).map(change).collect();
         let size = |change: &Change| (change.cost - change.baseline_cost).abs();
         all.sort_by(|a, b| size(b).total_cmp(&size(a)));
-        Self { all, witnesses: costs.iter().filter_map(|costs| trial.witness(costs)).count(), slowness }
+        Self { all, references: costs.iter().filter_map(|costs| trial.reference(costs)).count(), slowness }
     }
 
     /// Those that stand out first, and each kind by its adjusted change.
@@ -129,21 +129,21 @@ impl Changes {
 impl Trial {
     /// First roughly, then without the functions that stand out by the rough figure.
     fn slowness(&self, functions: &[Vec<f64>]) -> Vec<f64> {
-        let witnesses = functions.iter().filter_map(|costs| self.witness(costs)).collect();
+        let references = functions.iter().filter_map(|costs| self.reference(costs)).collect();
         let by_totals = || self.totals.iter().map(|total| total / mean(&self.totals)).collect();
-        let rough = speed::slowness(witnesses, Middle::Narrow).unwrap_or_else(by_totals);
+        let rough = speed::slowness(references, Middle::Narrow).unwrap_or_else(by_totals);
         let unchanged = functions.iter().filter(|costs| !self.judge(costs, &rough).stands_out);
-        speed::slowness(unchanged.filter_map(|costs| self.witness(costs)).collect(), Middle::Wide)
+        speed::slowness(unchanged.filter_map(|costs| self.reference(costs)).collect(), Middle::Wide)
             .unwrap_or(rough)
     }
 
-    fn witness(&self, costs: &[f64]) -> Option<Witness> {
+    fn reference(&self, costs: &[f64]) -> Option<SpeedReference> {
         let samples: Vec<f64> =
             costs.iter().zip(&self.costs_of_a_sample).map(|(cost, each)| cost / each).collect();
         samples
             .iter()
             .all(|count| count.round() >= LEAST_SAMPLES)
-            .then(|| Witness::new(costs, mean(&samples)))
+            .then(|| SpeedReference::new(costs, mean(&samples)))
     }
 
     fn judge(&self, costs: &[f64], slowness: &[f64]) -> Adjusted {
@@ -168,7 +168,7 @@ impl Trial {
 }
 
 fn weights_by_function(
-    runs: &[Priced<'_>],
+    runs: &[ScaledRecording<'_>],
     matching: Matching,
     costs: fn(&Profile) -> Vec<(&Function, Weight)>,
 ) -> IndexMap<Function, Vec<Weight>, RandomState> {

@@ -8,10 +8,10 @@ use shared::number::statistics::Sample;
 use super::checks::{DOUBTS, broken_run};
 use super::cost::is_same_work;
 use super::fields::{self, COST, MICROS_PER_OP, OPS_PER_SEC, WALL};
-use super::{Comparison, DEVIATIONS, Priced, totals};
+use super::{Comparison, DEVIATIONS, ScaledRecording, totals};
 
 /// With fewer functions than this, a change in one cannot be told from one in the machine's speed.
-const LEAST_WITNESSES: usize = 3;
+const LEAST_REFERENCES: usize = 3;
 /// Throughput and running time disagree by less than this between identical runs.
 const THROUGHPUT_NOISE_PERCENT: f64 = 10.0;
 
@@ -119,7 +119,7 @@ impl Rules {
         }
         if self.has(Check::Functions)
             && !self.has(Check::Total)
-            && comparison.changes.witnesses < LEAST_WITNESSES
+            && comparison.changes.references < LEAST_REFERENCES
         {
             warn(
                 "too few functions have samples to tell a change of code from the machine's speed; gate the total too",
@@ -154,8 +154,9 @@ impl Rules {
         if is_seen || !self.has(Check::Total) || unit.is_per_op() || is_same_work(&recordings) {
             return None;
         }
-        let ratio = |values: fn(&Priced<'_>) -> Vec<f64>| {
-            let mean = |side: &[Priced<'_>]| Sample::of(side.iter().flat_map(values)).map(Sample::mean);
+        let ratio = |values: fn(&ScaledRecording<'_>) -> Vec<f64>| {
+            let mean =
+                |side: &[ScaledRecording<'_>]| Sample::of(side.iter().flat_map(values)).map(Sample::mean);
             Some(mean(runs)? / mean(baseline)?).filter(|ratio| ratio.is_finite())
         };
         let slowdown =
@@ -171,7 +172,8 @@ impl Rules {
 
 /// The dearest run minus the cheapest, on the side that has several.
 fn spread_percent(comparison: &Comparison<'_>) -> f64 {
-    let spread = |side: &[Priced<'_>]| Sample::of(totals(side)).and_then(|all| Some(all.max()? - all.min()?));
+    let spread =
+        |side: &[ScaledRecording<'_>]| Sample::of(totals(side)).and_then(|all| Some(all.max()? - all.min()?));
     let widest = [&comparison.runs, &comparison.baseline]
         .into_iter()
         .filter_map(|side| spread(side))
@@ -180,7 +182,7 @@ fn spread_percent(comparison: &Comparison<'_>) -> f64 {
 }
 
 fn is_beyond_sampling_noise(comparison: &Comparison<'_>) -> bool {
-    let variance = |side: &[Priced<'_>]| {
+    let variance = |side: &[ScaledRecording<'_>]| {
         let each = side.iter().filter_map(|run| Some(run.total()? * run.cost_of_a_sample()));
         each.sum::<f64>() / (side.len() as f64).powi(2)
     };

@@ -10,7 +10,7 @@ mod speed;
 use anyhow::Result;
 use shared::base::Warnings;
 
-pub use self::cost::{CostUnit, Operations, Priced, priced};
+pub use self::cost::{CostUnit, Operations, ScaledRecording, scaled};
 pub use self::functions::{Adjusted, Change, Changes, Matching};
 pub use self::gate::{Check, Rules, Verdict};
 
@@ -21,8 +21,8 @@ pub const FAR_APART: f64 = 3.0;
 
 #[derive(Debug)]
 pub struct Comparison<'a> {
-    pub runs: Vec<Priced<'a>>,
-    pub baseline: Vec<Priced<'a>>,
+    pub runs: Vec<ScaledRecording<'a>>,
+    pub baseline: Vec<ScaledRecording<'a>>,
     pub unit: CostUnit,
     /// Means over each side's runs.
     pub baseline_cost: f64,
@@ -33,8 +33,8 @@ pub struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     /// Neither side may be empty.
     pub fn new(
-        runs: Vec<Priced<'a>>,
-        baseline: Vec<Priced<'a>>,
+        runs: Vec<ScaledRecording<'a>>,
+        baseline: Vec<ScaledRecording<'a>>,
         matching: Matching,
         warnings: &mut Warnings,
     ) -> Result<Self> {
@@ -61,17 +61,17 @@ impl<'a> Comparison<'a> {
 
     /// For each baseline run, what turns its amounts into its part of those that the new runs would
     /// have had together, on their machine and with nothing changed.
-    pub fn baseline_scales(&self) -> impl Iterator<Item = (&Priced<'a>, f64)> {
+    pub fn baseline_scales(&self) -> impl Iterator<Item = (&ScaledRecording<'a>, f64)> {
         let (new, old) = self.changes.slowness.split_at(self.runs.len());
         let amount_of_a_cost: f64 =
-            self.runs.iter().zip(new).map(|(run, slowness)| slowness / run.price).sum();
+            self.runs.iter().zip(new).map(|(run, slowness)| slowness / run.scale).sum();
         let share = amount_of_a_cost / old.len() as f64;
-        self.baseline.iter().zip(old).map(move |(run, slowness)| (run, run.price / slowness * share))
+        self.baseline.iter().zip(old).map(move |(run, slowness)| (run, run.scale / slowness * share))
     }
 }
 
-fn totals(runs: &[Priced<'_>]) -> Vec<f64> {
-    runs.iter().filter_map(Priced::total).collect()
+fn totals(runs: &[ScaledRecording<'_>]) -> Vec<f64> {
+    runs.iter().filter_map(ScaledRecording::total).collect()
 }
 
 fn mean(values: &[f64]) -> f64 {

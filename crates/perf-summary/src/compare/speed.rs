@@ -4,25 +4,25 @@
 pub const LEAST_SAMPLES: f64 = 5.0;
 
 /// A function that the machine's speed is read from.
-pub struct Witness {
+pub struct SpeedReference {
     /// For each run, the logarithm of its cost over its mean cost.
     ratios: Vec<f64>,
-    vote: f64,
+    weight: f64,
 }
 
-/// Which part of the witnesses, in order of their ratios, is averaged.
+/// Which part of the references, in order of their ratios, is averaged.
 #[derive(Clone, Copy)]
 pub enum Middle {
-    /// All but a median, which up to half of the votes cannot move.
+    /// All but a median, which up to half of the weight cannot move.
     Narrow,
     /// The central half, which is steadier once the functions that changed are out.
     Wide,
 }
 
-impl Witness {
+impl SpeedReference {
     pub fn new(costs: &[f64], mean_samples: f64) -> Self {
         let mean = costs.iter().sum::<f64>() / costs.len() as f64;
-        Self { ratios: costs.iter().map(|cost| (cost / mean).ln()).collect(), vote: mean_samples.sqrt() }
+        Self { ratios: costs.iter().map(|cost| (cost / mean).ln()).collect(), weight: mean_samples.sqrt() }
     }
 
     fn unsteadiness(&self) -> f64 {
@@ -30,20 +30,20 @@ impl Witness {
     }
 }
 
-/// Each run's slowness, as a multiple of the usual. `None` without witnesses.
-pub fn slowness(mut witnesses: Vec<Witness>, middle: Middle) -> Option<Vec<f64>> {
-    // Two cannot outvote each other, so the one that moved less is believed.
-    if let [first, second] = &witnesses[..] {
-        witnesses.remove(usize::from(first.unsteadiness() < second.unsteadiness()));
+/// Each run's slowness, as a multiple of the usual. `None` without references.
+pub fn slowness(mut references: Vec<SpeedReference>, middle: Middle) -> Option<Vec<f64>> {
+    // Two cannot outweigh each other, so the one that moved less is believed.
+    if let [first, second] = &references[..] {
+        references.remove(usize::from(first.unsteadiness() < second.unsteadiness()));
     }
-    // None has over a third of the votes, so that one hot function cannot pass its change off as the machine's.
-    let all: f64 = witnesses.iter().map(|witness| witness.vote).sum();
-    let vote = |witness: &Witness| witness.vote.min((all - witness.vote) / 2.0).max(1.0);
+    // None has over a third of the weight, so that one hot function cannot pass its change off as the machine's.
+    let all: f64 = references.iter().map(|reference| reference.weight).sum();
+    let weight = |reference: &SpeedReference| reference.weight.min((all - reference.weight) / 2.0).max(1.0);
     let of_run = |run: usize| {
-        let votes = witnesses.iter().map(|witness| (witness.ratios[run], vote(witness)));
-        middle.mean(votes.collect()).exp()
+        let weights = references.iter().map(|reference| (reference.ratios[run], weight(reference)));
+        middle.mean(weights.collect()).exp()
     };
-    Some((0..witnesses.first()?.ratios.len()).map(of_run).collect())
+    Some((0..references.first()?.ratios.len()).map(of_run).collect())
 }
 
 impl Middle {

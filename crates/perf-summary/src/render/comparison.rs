@@ -8,7 +8,7 @@ use shared::table::{Cell, Page, Table};
 
 use super::tables::{self, top_rows};
 use super::{Presentation, cell, headline, kept_part};
-use crate::compare::{Adjusted, Change, Comparison, Priced, Verdict, fields};
+use crate::compare::{Adjusted, Change, Comparison, ScaledRecording, Verdict, fields};
 use crate::study::{Configuration, Study};
 
 /// More of the functions that stand out are folded away.
@@ -166,7 +166,7 @@ fn small_print(
     verdict: &Verdict,
     threshold: f64,
 ) -> String {
-    let names = |side: &[Priced<'_>]| list(side.iter().map(|run| &run.recording.name));
+    let names = |side: &[ScaledRecording<'_>]| list(side.iter().map(|run| &run.recording.name));
     let mut text = format!(
         "Compared {} with {}. Most functions changed by {:+.1}%. That is taken out as the machine's speed, \
          and each function is then given in percent of the baseline's cost. The threshold is {threshold}%",

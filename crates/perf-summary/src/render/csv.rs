@@ -7,7 +7,7 @@ use shared::experiment::Params;
 use shared::table::{Cell, CsvWriter};
 
 use super::{Presentation, cell, mean_samples};
-use crate::compare::{Priced, fields};
+use crate::compare::{ScaledRecording, fields};
 use crate::model::Profile;
 use crate::study::{Configuration, Study};
 
@@ -123,7 +123,7 @@ fn changes(out: &mut dyn Write, study: &Study<'_>, top: usize) -> Result<()> {
 }
 
 /// Facts about the whole run, repeated on each row. Several runs have no one value for them.
-fn run_cells(runs: &[Priced<'_>]) -> [Cell; RUN_COLUMNS.len()] {
+fn run_cells(runs: &[ScaledRecording<'_>]) -> [Cell; RUN_COLUMNS.len()] {
     RUN_COLUMNS.map(|field| {
         match runs.iter().flat_map(|run| fields::values(run, field)).collect::<Vec<_>>()[..] {
             [size] if field == "max_rss_kb" => (size as u64).into(),

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 use shared::base::text::printable;
 
-use crate::compare::Priced;
+use crate::compare::ScaledRecording;
 use crate::model::{Function, UNRESOLVED, is_address};
 use crate::study::{Configuration, Study};
 
@@ -61,7 +61,7 @@ impl Folded {
     fn add(
         &mut self,
         configuration: &Configuration<'_>,
-        run: &Priced<'_>,
+        run: &ScaledRecording<'_>,
         count: impl Fn(&mut Amounts, f64),
     ) {
         let Some(stacks) = &run.recording.stacks else { return };
