@@ -78,7 +78,7 @@ impl Output {
     }
 
     /// The width that tables must fit, if the output is a terminal.
-    pub(crate) fn terminal_width(&self) -> Option<u16> {
+    pub fn terminal_width(&self) -> Option<u16> {
         let stdout = io::stdout();
         if !(matches!(self.target(), Target::Stdout) && stdout.is_terminal()) {
             return None;

@@ -28,23 +28,21 @@ impl<'a> Object<'a> {
 
     /// A list whose elements `fill` pushes as it comes by them.
     pub fn list_with(&mut self, key: &str, fill: impl FnOnce(&mut List<'_>) -> Result<()>) -> Result<()> {
-        self.write_list(key, fill)?;
-        Ok(self.out.write_all(b",\n")?)
+        let mut list = List::begin(self.out, key)?;
+        fill(&mut list)?;
+        list.close().map(drop)
+    }
+
+    /// The same for a caller that is handed its elements. [`List::close`] gives the object back.
+    pub fn into_list(self, key: &str) -> Result<List<'a>> {
+        List::begin(self.out, key)
     }
 
     /// Ends the object with its `warnings` list.
-    pub fn finish(mut self, warnings: &Warnings) -> Result<()> {
-        let messages = warnings.messages();
-        self.write_list("warnings", |list| messages.iter().try_for_each(|text| list.push(text)))?;
-        Ok(self.out.write_all(b"\n}\n")?)
-    }
-
-    fn write_list(&mut self, key: &str, fill: impl FnOnce(&mut List<'_>) -> Result<()>) -> Result<()> {
-        write!(self.out, "  \"{key}\": [")?;
-        let mut list = List { out: self.out, is_empty: true, element: Vec::new() };
-        fill(&mut list)?;
-        let end = if list.is_empty { "]" } else { "\n  ]" };
-        Ok(self.out.write_all(end.as_bytes())?)
+    pub fn finish(self, warnings: &Warnings) -> Result<()> {
+        let mut list = self.into_list("warnings")?;
+        warnings.messages().iter().try_for_each(|text| list.push(text))?;
+        list.end("\n}\n")
     }
 }
 
@@ -56,7 +54,21 @@ pub struct List<'a> {
     element: Vec<u8>,
 }
 
-impl List<'_> {
+impl<'a> List<'a> {
+    fn begin(out: &'a mut dyn Write, key: &str) -> Result<Self> {
+        write!(out, "  \"{key}\": [")?;
+        Ok(Self { out, is_empty: true, element: Vec::new() })
+    }
+
+    pub fn close(mut self) -> Result<Object<'a>> {
+        self.end(",\n")?;
+        Ok(Object { out: self.out })
+    }
+
+    fn end(&mut self, after: &str) -> Result<()> {
+        Ok(write!(self.out, "{}]{after}", if self.is_empty { "" } else { "\n  " })?)
+    }
+
     pub fn push(&mut self, item: impl Serialize) -> Result<()> {
         self.element.clear();
         self.element.extend(if std::mem::take(&mut self.is_empty) { "\n    " } else { ",\n    " }.as_bytes());

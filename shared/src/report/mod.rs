@@ -44,12 +44,6 @@ pub trait Report {
     fn outcome(&self) -> Outcome {
         Outcome::Done
     }
-
-    /// Whether a person waits for each row as it is measured, or should get the rows of a run that then fails.
-    /// Otherwise they are held back.
-    fn is_live(&self) -> bool {
-        false
-    }
 }
 
 /// Where a result goes, and in which format.
@@ -81,7 +75,7 @@ impl<Own: Layout> Destination<Own> {
     /// Writes `report`. Under `--strict`, a run that fails writes nothing, even if it warns late.
     pub fn write(&self, report: &mut impl Report<Layout = Own>, warnings: &mut Warnings) -> Result<Outcome> {
         self.check_strict(report, warnings)?;
-        let is_held_back = self.output.replaced_file().is_none() && !report.is_live();
+        let is_held_back = self.output.replaced_file().is_none();
         let mut write = |out: &mut dyn Write| self.write_whole(out, report, warnings);
         self.output.write(&Warnings::default(), |out| match (is_held_back, self.output.strict) {
             (false, _) => write(out),

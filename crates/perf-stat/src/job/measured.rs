@@ -1,7 +1,6 @@
 //! Measuring: once, interval by interval, or again and again in turns with a baseline.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Seek, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Error, Result, anyhow, bail};
@@ -18,7 +17,7 @@ use crate::compute::recording::Recording;
 use crate::compute::tally::{Emit, Tally};
 use crate::live::{Perf, Target, Timing, interrupt};
 use crate::read::Reader;
-use crate::render::{self, Results, Source};
+use crate::render::{Source, Stream};
 
 pub struct Measurement {
     pub target: Target,
@@ -164,36 +163,32 @@ fn each_interval(
     target: &Target,
     warnings: &mut Warnings,
 ) -> Result<Outcome> {
+    let Request { view, rules, criteria, destination, .. } = request;
     let (name, params, mut failure) = (target.name(), Params::default(), None);
-    let produce = |emit: render::Emit<'_>, warnings: &mut Warnings| {
-        let source = Source { name: &name, params: &params };
-        let counted = measure(request, perf, (target, &name), &mut |row| emit(source, row), warnings)?;
+    let mut write = |out: &mut dyn Write| {
+        let (source, mut stream) =
+            (Source { name: &name, params: &params }, Stream::begin(out, view, destination)?);
+        let counted = measure(request, perf, (target, &name), &mut |row| stream.row(source, row), warnings)?;
         failure = counted.failure;
-        Analysis::new(
-            vec![Run::measured(&name, counted.data)],
-            &[],
-            &request.rules,
-            &request.criteria,
-            warnings,
-        )
+        let analysis =
+            Analysis::new(vec![Run::measured(&name, counted.data)], &[], rules, criteria, warnings)?;
+        stream.finish(&analysis, warnings)?;
+        destination.output.check_strict(warnings)
     };
-    let results = || Results::streamed(&request.view, Vec::new(), produce).live();
-    let mut destination = request.destination.clone();
     let Some(partial) = partial_file(&destination.output) else {
-        let outcome = destination.write(&mut results(), warnings)?;
-        return failure.map_or(Ok(outcome), Err);
+        destination.output.write(&Warnings::default(), write)?;
+        return failure.map_or(Ok(Outcome::Done), Err);
     };
 
-    let folder = tempfile::tempdir().context("cannot create a temporary folder for the intervals")?;
-    let gathered = folder.path().join("intervals");
-    destination.output.path = Some(gathered.clone());
-    let outcome = destination.write(&mut results(), warnings)?;
+    let mut gathered = BufWriter::new(tempfile::tempfile().context("cannot create a file in $TMPDIR")?);
+    write(&mut gathered)?;
+    gathered.rewind()?;
     let output = match failure {
         Some(_) => Output { path: Some(partial.clone()), strict: false },
-        None => request.destination.output.clone(),
+        None => destination.output.clone(),
     };
-    output.write(warnings, |out| Ok(io::copy(&mut File::open(&gathered)?, out).map(drop)?))?;
-    failure.map_or(Ok(outcome), |failure| Err(kept_in(&partial, &failure)))
+    output.write(warnings, |out| Ok(io::copy(gathered.get_mut(), out).map(drop)?))?;
+    failure.map_or(Ok(Outcome::Done), |failure| Err(kept_in(&partial, &failure)))
 }
 
 /// Where an unfinished measurement is kept, if the output is a file.

@@ -4,6 +4,7 @@ mod chart;
 mod csv;
 mod json;
 mod original;
+mod stream;
 mod tables;
 
 use std::io::Write;
@@ -18,6 +19,7 @@ use shared::report::json::Object;
 use shared::table::{Cell, Page};
 
 pub use self::original::Layout;
+pub use self::stream::Stream;
 use crate::compute::analysis::Analysis;
 use crate::compute::row::{Number, Row};
 use crate::compute::tally::Split;
@@ -52,14 +54,13 @@ pub struct Results<'a> {
     produce: Option<Produce<'a>>,
     analysis: Option<Analysis>,
     late_warnings: Warnings,
-    is_live: bool,
 }
 
 impl<'a> Results<'a> {
     pub fn held(view: &'a View, analysis: Analysis) -> Self {
         let param_names = Params::names(analysis.runs.iter().map(|run| &run.params));
         let (analysis, late_warnings) = (Some(analysis), Warnings::default());
-        Self { view, param_names, produce: None, analysis, late_warnings, is_live: false }
+        Self { view, param_names, produce: None, analysis, late_warnings }
     }
 
     pub fn streamed(
@@ -68,19 +69,7 @@ impl<'a> Results<'a> {
         produce: impl FnOnce(Emit<'_>, &mut Warnings) -> Result<Analysis> + 'a,
     ) -> Self {
         let late_warnings = Warnings::default();
-        Self {
-            view,
-            param_names,
-            produce: Some(Box::new(produce)),
-            analysis: None,
-            late_warnings,
-            is_live: false,
-        }
-    }
-
-    /// Each row is shown at once.
-    pub fn live(self) -> Self {
-        Self { is_live: true, ..self }
+        Self { view, param_names, produce: Some(Box::new(produce)), analysis: None, late_warnings }
     }
 
     fn each_row(&mut self, emit: Emit<'_>) -> Result<&Analysis> {
@@ -104,18 +93,12 @@ impl Report for Results<'_> {
     type Layout = Layout;
 
     fn tables(&mut self, page: &mut Page<'_>) -> Result<()> {
-        let (view, is_live) = (self.view, self.is_live);
+        let view = self.view;
         let shows_summary = self.analysis.as_ref().is_some_and(|analysis| view.shows_summary(analysis));
         let (mut sheets, mut notes) = (tables::Sheets::new(view), tables::Notes::default());
         let analysis = self.each_row(&mut |source, row| {
             notes.add(row);
-            if is_live {
-                page.table(&tables::single(view, source.name, row)).and_then(|()| page.flush())
-            } else if shows_summary {
-                Ok(())
-            } else {
-                sheets.add(source.name, row)
-            }
+            if shows_summary { Ok(()) } else { sheets.add(source.name, row) }
         })?;
         page.tables(&if shows_summary { tables::summary(view, &analysis.summary) } else { sheets.tables() })?;
         let verdict = analysis.verdict.as_ref().map(|verdict| verdict.sentence());
@@ -128,22 +111,13 @@ impl Report for Results<'_> {
         }
         let mut writer =
             csv::Writer::new(out, self.has_baseline(), self.view.split, self.param_names.clone())?;
-        let is_live = self.is_live;
-        self.each_row(&mut |source, row| {
-            writer.row(source, row)?;
-            if is_live { writer.flush() } else { Ok(()) }
-        })?;
+        self.each_row(&mut |source, row| writer.row(source, row))?;
         Ok(())
     }
 
     fn json(&mut self, object: &mut Object<'_>) -> Result<()> {
-        let is_live = self.is_live;
         object.list_with("rows", |list| {
-            self.each_row(&mut |source, row| {
-                list.push(json::entry(source, row))?;
-                if is_live { list.flush() } else { Ok(()) }
-            })
-            .map(drop)
+            self.each_row(&mut |source, row| list.push(json::entry(source, row))).map(drop)
         })?;
         let Some(analysis) = &self.analysis else { return Ok(()) };
         analysis.summary.write_json(object)?;
@@ -159,11 +133,8 @@ impl Report for Results<'_> {
 
     fn own(&mut self, layout: Layout, out: &mut dyn Write) -> Result<()> {
         let has_one_run = self.analysis.as_ref().is_some_and(|analysis| analysis.runs.len() == 1);
-        let (is_only_row, is_live) = (has_one_run && self.view.split == Split::default(), self.is_live);
-        self.each_row(&mut |_, row| {
-            layout.write(out, row, is_only_row)?;
-            if is_live { Ok(out.flush()?) } else { Ok(()) }
-        })?;
+        let is_only_row = has_one_run && self.view.split == Split::default();
+        self.each_row(&mut |_, row| layout.write(out, row, is_only_row))?;
         Ok(())
     }
 
@@ -177,10 +148,6 @@ impl Report for Results<'_> {
         } else {
             Outcome::Done
         }
-    }
-
-    fn is_live(&self) -> bool {
-        self.is_live
     }
 }
 
