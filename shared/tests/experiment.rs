@@ -1,5 +1,4 @@
 //! From patterns to a verdict, on files that each hold one number.
-#![cfg(feature = "experiment")]
 
 use std::fs;
 use std::path::PathBuf;
@@ -8,7 +7,6 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use shared::base::Warnings;
 use shared::experiment::{Experiment, Field, Gate, Incomplete, Kind, Repeats, Run, Summary, find, read_all};
-use shared::number::statistics::Sample;
 use shared::report::json::Object;
 use shared::table::Table;
 use tempfile::TempDir;
@@ -60,7 +58,7 @@ impl Lab {
         let experiment =
             Experiment::new(&runs, &baseline, Repeats::EqualParams, self.incomplete, &mut self.warnings)?;
         let fields = [self.field.clone()];
-        Ok(Summary::new(&experiment, &fields, &mut self.warnings, |value, _| Some(Sample::one(*value))))
+        Ok(Summary::new(&experiment, &fields, &mut self.warnings, |value, _| Some(*value)))
     }
 
     fn json(&mut self, runs: &str, baseline: &str) -> Value {
@@ -125,7 +123,7 @@ fn repeats_are_compared_by_their_means() {
     assert_eq!((&row["change_percent"], &row["verdict"]), (&json!(32.0), &json!("higher")));
     assert_eq!((&json["geomeans"], &json["warnings"]), (&json!([]), &json!([])));
     let tables = lab.summary("new*", "old*").unwrap().tables();
-    assert_eq!(lines(&tables[0]), ["time|375 ± 5 ms|495 ± 7 ms|+32.0%|(p=0.005, n=2+3)"]);
+    assert_eq!(lines(&tables[0]), ["time|375 ± 5 ms|495 ± 7 ms|+32.0% (+6.5 to +57.5)|n=2+3"]);
     assert_eq!(lab.json("new1", "old*")["summary"][0]["verdict"], Value::Null);
 }
 

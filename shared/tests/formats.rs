@@ -45,6 +45,27 @@ fn markdown_shows_names_as_they_are() {
 }
 
 #[test]
+fn a_field_has_one_unit_and_one_precision() {
+    let shown = |rows: &[(&str, &str, [f64; 2])]| {
+        let row = |&(field, unit, values): &(&str, &str, [f64; 2])| {
+            values.map(|value| Cell::quantity(field, unit, Some(value), None)).to_vec()
+        };
+        let table = Table::new("", ["a", "b"]).with_rows(rows.iter().map(row));
+        let latex = text(|out| Page::new(out, Markup::Latex).table(&table).unwrap());
+        latex.lines().skip(4).take(rows.len()).map(|line| line.replace(" \\\\", "")).collect::<Vec<_>>()
+    };
+    assert_eq!(shown(&[("t", "ms", [810.0, 830.04])]), ["810.0 ms & 830.0 ms"]);
+    assert_eq!(
+        shown(&[("t", "s", [1.12, 1.5]), ("t", "s", [0.82, 0.9])]),
+        ["1.120 s & 1.500 s", "0.820 s & 0.900 s"]
+    );
+    assert_eq!(
+        shown(&[("t", "s", [1.12, 1.5]), ("cpu", "ms", [820.0, 900.0]), ("faults", "", [9e5, 3e6])]),
+        ["1.120 s & 1.500 s", "0.8200 s & 0.9000 s", "0.900M & 3.000M"]
+    );
+}
+
+#[test]
 fn control_characters_do_not_reach_the_terminal() {
     assert!(shown(&["\x1b[2Jx\u{9b}"], Markup::Plain { width: None }).contains("\\u{1b}[2Jx\\u{9b}  7"));
 }

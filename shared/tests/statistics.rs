@@ -1,14 +1,17 @@
 //! Statistics against textbook values, and users' expressions against arithmetic.
-#![cfg(feature = "experiment")]
 
 use shared::number::expression::{Expression, Metric, NoValue};
 use shared::number::quantity;
 use shared::number::statistics::{
-    Sample, change_percent, geometric_mean, holm, median, outliers, welch_p_value,
+    Change, Moments, Observation, Sample, change_percent, geometric_mean, holm, median, outliers,
 };
 
-fn sample(values: &[f64]) -> Sample {
-    Sample::of(values.iter().copied()).unwrap()
+fn sample(values: &[f64]) -> Moments {
+    Moments::of(values.iter().copied()).unwrap()
+}
+
+fn welch_p_value(before: Moments, after: Moments) -> Option<f64> {
+    Change::of_moments(before, after).p_value
 }
 
 #[track_caller]
@@ -26,16 +29,19 @@ fn the_deviation_is_the_samples_and_survives_large_counts() {
     assert_eq!((small.n(), small.mean(), small.min(), small.max()), (8, 5.0, Some(2.0), Some(9.0)));
     assert_near(small.stddev(), (32.0f64 / 7.0).sqrt(), 1e-12);
     assert_near(sample(&values.map(|value| value + 1e12)).stddev(), (32.0f64 / 7.0).sqrt(), 1e-4);
-    assert_eq!((sample(&[0.1; 3]).stddev(), Sample::one(1.0).stddev()), (Some(0.0), None));
+    assert_eq!((sample(&[0.1; 3]).stddev(), Moments::one(1.0).stddev()), (Some(0.0), None));
 }
 
 #[test]
 fn reported_runs_pool_like_the_runs_themselves() {
     // 1, 2, 3 and then 10: the mean is 4, and the squares add up to 9 + 4 + 1 + 36.
-    let pooled = Sample::pooled([Sample::reported(3, 2.0, 1.0), Sample::one(10.0)]).unwrap();
+    let pooled = Moments::pooled([Moments::reported(3, 2.0, 1.0), Moments::one(10.0)]).unwrap();
     assert_eq!((pooled.n(), pooled.mean(), pooled.min()), (4, 4.0, None));
     assert_near(pooled.stddev(), (50.0f64 / 3.0).sqrt(), 1e-12);
-    assert_eq!(Sample::pooled([Sample::without_spread(3, 2.0), Sample::one(10.0)]).unwrap().stddev(), None);
+    assert_eq!(
+        Moments::pooled([Moments::without_spread(3, 2.0), Moments::one(10.0)]).unwrap().stddev(),
+        None
+    );
 }
 
 #[test]
@@ -43,13 +49,36 @@ fn welch_agrees_with_the_t_table_and_scipy() {
     // Two sides of n runs with deviation 1 have 2n - 2 degrees of freedom.
     for (n, t, p) in [(2, 4.303, 0.05), (3, 4.604, 0.01), (6, 2.228, 0.05), (16, 3.646, 0.001)] {
         let gap = t * (2.0 / n as f64).sqrt();
-        assert_near(welch_p_value(Sample::reported(n, 0.0, 1.0), Sample::reported(n, gap, 1.0)), p, 1e-3);
+        assert_near(welch_p_value(Moments::reported(n, 0.0, 1.0), Moments::reported(n, gap, 1.0)), p, 1e-3);
     }
     let unequal = welch_p_value(sample(&[490.0, 500.0]), sample(&[370.0, 375.0, 380.0]));
     assert_near(unequal, 0.004982171956569158, 1e-9);
     assert_eq!(welch_p_value(sample(&[1.0]), sample(&[1.0, 2.0])), None);
     assert_eq!(welch_p_value(sample(&[1.0, 1.0]), sample(&[1.0, 1.0])), Some(1.0));
     assert_eq!(welch_p_value(sample(&[1.0, 1.0]), sample(&[2.0, 2.0])), Some(0.0));
+}
+
+#[test]
+fn the_interval_is_welchs_in_percent_of_the_baseline() {
+    // Six runs a side with deviation 3: the error is the root of 3, and t for 10 degrees of freedom is 3.1693.
+    let change = Change::of_moments(Moments::reported(6, 200.0, 3.0), Moments::reported(6, 220.0, 3.0));
+    let (interval, half) = (change.interval.unwrap(), 3.1693 * 3f64.sqrt() / 2.0);
+    assert_near(Some(interval.low), 10.0 - half, 1e-4);
+    assert_near(Some(interval.high), 10.0 + half, 1e-4);
+}
+
+#[test]
+fn runs_of_the_same_rounds_are_compared_as_pairs() {
+    let side = |factor: f64, first: u32| {
+        let run = |(time, round): (f64, u32)| Observation {
+            moments: Moments::one(time * factor),
+            round: Some(round),
+        };
+        Sample::of([1.0, 3.0, 2.0, 5.0].into_iter().zip(first..).map(run)).unwrap()
+    };
+    let interval = Change::between(&side(1.0, 0), &side(1.01, 0)).interval.unwrap();
+    assert!(interval.low > 0.999 && interval.high < 1.001, "{interval:?}");
+    assert!(Change::between(&side(1.0, 0), &side(1.01, 1)).is_within_noise());
 }
 
 #[test]

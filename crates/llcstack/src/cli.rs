@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::builder::PossibleValue;
 use clap::{Parser, ValueEnum};
+use shared::app::{BaselineFlags, FieldFlags};
 use shared::base::UsageError;
 use shared::chart::Figure;
 use shared::experiment::{self, Kind, Run};
 use shared::io::output::Output;
-use shared::number::expression::Metric;
 use shared::report::{Destination, Format};
 
 use crate::compute::value;
 use crate::model::cores::Cores;
-use crate::model::field::{Fields, LATENCY, Unit};
+use crate::model::field::{Fields, Unit};
 use crate::model::snapshots::{Bounds, Windows};
 use crate::read::Query;
 use crate::render::{CsvRows, Layout, Presentation};
@@ -27,6 +27,11 @@ Examples:
   llcstack 'runs/{bench}/l3-{size}' --fields ipc,l3-mpki --format csv
   llcstack 'runs/{bench}/l3-{size}' --baseline 'runs/{bench}/l3-2mb' -o figure.svg";
 
+const FIELDS_HELP: &str = "What to report: latency, requests, time, instructions, cycles, ipc, branch-mpki, \
+    l1i-mpki, l1d-mpki, l2-mpki, l3-mpki, or any counter, such as L3.load-misses [default: latency]";
+const METRIC_HELP: &str =
+    "A field of your own, such as 'miss-rate=100*{L3.load-misses}/{L3.loads}'; repeatable";
+
 /// The flags that have no meaning for a list of snapshots or of counters.
 const MEASURING: [&str; 10] =
     ["partial", "all_rois", "series", "baseline", "fields", "metric", "config", "cores", "unit", "summary"];
@@ -34,6 +39,8 @@ const MEASURING: [&str; 10] =
 /// Show where the latency of last-level cache requests goes in Sniper simulations
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES)]
+#[command(mut_arg("baseline", |arg| arg.value_name("DIR").conflicts_with("series")))]
+#[command(mut_arg("fields", |arg| arg.help(FIELDS_HELP)), mut_arg("metric", |arg| arg.help(METRIC_HELP)))]
 pub struct Cli {
     /// Sniper result folders, or quoted patterns such as '{bench}/l3-{size}' [default: .]
     #[arg(value_name = "DIR")]
@@ -67,18 +74,11 @@ pub struct Cli {
     #[arg(long, conflicts_with_all = MEASURING, conflicts_with = "list")]
     show_counters: bool,
 
-    /// The run to compare with, or a quoted pattern that gives each benchmark its own
-    #[arg(long, value_name = "DIR", conflicts_with = "series")]
-    baseline: Vec<PathBuf>,
+    #[command(flatten)]
+    baseline: BaselineFlags,
 
-    /// What to report: latency, requests, time, instructions, cycles, ipc, branch-mpki, l1i-mpki, l1d-mpki,
-    /// l2-mpki, l3-mpki, or any counter, such as L3.load-misses [default: latency]
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    fields: Vec<String>,
-
-    /// Add a field of your own, such as 'miss-rate=100*{L3.load-misses}/{L3.loads}'; repeatable
-    #[arg(long, value_name = "NAME=EXPRESSION")]
-    metric: Vec<Metric>,
+    #[command(flatten)]
+    chosen: FieldFlags,
 
     /// Add a sim.cfg setting, such as general/total_cores, as a column; repeatable
     #[arg(long, value_name = "KEY")]
@@ -148,7 +148,7 @@ impl Cli {
             dirs.push(".".into());
         }
         let runs = experiment::find(&dirs, Kind::Folders)?;
-        let baseline = experiment::find(&self.baseline, Kind::Folders)?;
+        let baseline = experiment::find(&self.baseline.paths, Kind::Folders)?;
         let is_experiment = baseline.len() > 1 || runs.iter().chain(&baseline).any(Run::is_from_pattern);
 
         let format = Format::chosen(self.format, &self.output)?.unwrap_or(self.default_format(is_experiment));
@@ -167,7 +167,7 @@ impl Cli {
     fn default_format(&self, is_experiment: bool) -> Format<Layout> {
         let is_list = self.list || self.show_counters;
         let has_more =
-            self.series || self.names_fields() || !self.baseline.is_empty() || !self.config.is_empty();
+            self.series || self.names_fields() || !self.baseline.paths.is_empty() || !self.config.is_empty();
         if self.summary {
             Format::Csv
         } else if is_experiment || is_list || has_more {
@@ -178,13 +178,12 @@ impl Cli {
     }
 
     fn names_fields(&self) -> bool {
-        !(self.fields.is_empty() && self.metric.is_empty())
+        !(self.chosen.fields.is_empty() && self.chosen.metric.is_empty())
     }
 
     fn measuring(&self, format: Format<Layout>, runs: usize, is_experiment: bool) -> Result<MeasureOptions> {
-        let names = if self.fields.is_empty() { &[LATENCY.to_owned()][..] } else { &self.fields };
-        let mut fields = Fields::new(names, &self.metric, self.unit)?;
-        if !self.baseline.is_empty() {
+        let mut fields = Fields::new(&self.chosen.selection()?, self.unit)?;
+        if !self.baseline.paths.is_empty() {
             fields.accompany_latency();
         }
         let query = Query {
@@ -195,7 +194,7 @@ impl Cli {
             needs_uncore: fields.needs_uncore(),
         };
         let presentation = Presentation {
-            baseline: self.baseline.iter().map(|name| name.display().to_string()).collect(),
+            baseline: self.baseline.paths.iter().map(|name| name.display().to_string()).collect(),
             has_headings: runs > 1,
             leads_with_summary: (is_experiment || self.summary) && !self.series,
             csv_rows: match (self.summary, self.names_fields()) {
@@ -206,7 +205,7 @@ impl Cli {
         };
         // For people, a row for each core would bury the comparison of several windows.
         let is_overview = (format.is_table() || format == Format::Svg)
-            && (self.series || is_experiment || runs > 1 || !self.baseline.is_empty());
+            && (self.series || is_experiment || runs > 1 || !self.baseline.paths.is_empty());
         let cores = match &self.cores {
             Some(_) if format == Format::Svg && presentation.leads_with_summary => Cores::NONE,
             Some(cores) => cores.clone(),

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::{Parser, ValueEnum};
 use indexmap::IndexSet;
+use shared::app::{BaselineFlags, FieldFlags, GateFlags};
 use shared::base::UsageError;
 use shared::base::text::list;
 use shared::chart::Figure;
-use shared::experiment::threshold;
+use shared::experiment::Selection;
 use shared::io::input::check_one_stdin;
 use shared::io::output::Output;
-use shared::number::expression::Metric;
 use shared::report::{Destination, Format};
 
 use crate::compute::analysis::Criteria;
@@ -32,6 +32,11 @@ Examples:
   perf-stat -p 1234 --interval 1 --count 10 --format csv
   perf-stat raw counts.txt";
 
+const FIELDS_HELP: &str =
+    "Counts, metrics or events to show and to gate; repeatable or comma-separated [default: all]";
+const METRIC_HELP: &str =
+    "A field of your own, as in 'L1-MPKI=1000*{L1-dcache-load-misses}/{instructions}'; repeatable";
+
 const MEASURING: &str = "Measuring";
 const COMPARING: &str = "Comparing";
 const ORIGINAL: &str = "In place of A-Tune's stat.py";
@@ -44,20 +49,15 @@ const PARA_INTERVAL_MS: u32 = 1000;
 /// Is the new build slower? Turn perf stat's counts, live or saved, into metrics and comparisons
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES)]
+#[command(mut_arg("fields", |arg| arg.help(FIELDS_HELP)), mut_arg("metric", |arg| arg.help(METRIC_HELP)))]
 pub struct Cli {
     /// Read saved perf stat output instead of measuring: a file, - or a quoted pattern such as
     /// 'runs/t{threads}-*.txt'; repeatable
     #[arg(long, value_name = "FILE")]
     input: Vec<PathBuf>,
 
-    /// Counts, metrics or events to show; repeatable or comma-separated [default: all; in raw and data,
-    /// the original's five]
-    #[arg(long, value_name = "NAME")]
-    fields: Vec<String>,
-
-    /// A field of your own, as in 'L1-MPKI=1000*{L1-dcache-load-misses}/{instructions}'; repeatable
-    #[arg(long, value_name = "NAME=EXPRESSION")]
-    metric: Vec<Metric>,
+    #[command(flatten)]
+    chosen: FieldFlags,
 
     /// Take a count field from this perf event; repeatable
     #[arg(long, value_name = "FIELD=EVENT")]
@@ -100,28 +100,16 @@ pub struct Cli {
     #[arg(conflicts_with_all = ["input", "baseline"], help_heading = MEASURING)]
     count: Option<u32>,
 
-    /// Saved runs to compare with: a file or a quoted pattern; repeatable
-    #[arg(long, value_name = "FILE", group = "compared", help_heading = COMPARING)]
-    baseline: Vec<PathBuf>,
+    #[command(flatten)]
+    baseline: BaselineFlags,
 
     /// A command to compare with, measured in turns with the other; quoted as in a shell, but not run by one
     #[arg(long, value_name = "COMMAND", value_parser = command, group = "compared", requires = "command")]
     #[arg(conflicts_with_all = ["count", "input", "pid"], help_heading = COMPARING)]
     against: Option<Target>,
 
-    /// Exit with status 3 if a field got worse, beyond noise and the threshold [default fields: elapsed,
-    /// task-clock, cycles, instructions]
-    #[arg(long, requires = "compared", help_heading = COMPARING)]
-    fail_on_regression: bool,
-
-    /// By how many percent a field may get worse
-    #[arg(long, value_name = "PERCENT", value_parser = threshold, default_value = "5")]
-    #[arg(requires = "fail_on_regression", help_heading = COMPARING)]
-    threshold: f64,
-
-    /// A field that should rise, as IPC, GHZ and RETIRING should; repeatable or comma-separated
-    #[arg(long, value_name = "NAME", help_heading = COMPARING)]
-    higher_is_better: Vec<String>,
+    #[command(flatten)]
+    gate: GateFlags,
 
     /// Output format, like --format
     #[arg(value_parser = original_format, conflicts_with = "format", help_heading = ORIGINAL)]
@@ -157,13 +145,13 @@ impl Cli {
     pub fn request(self) -> Result<Request> {
         let output = Output { path: self.path.clone().or(self.output.path.clone()), ..self.output };
         let format = Format::chosen(self.fmt.or(self.format), &output)?.unwrap_or(Format::Table);
-        let has_baseline = !self.baseline.is_empty() || self.against.is_some();
+        let has_baseline = !self.baseline.paths.is_empty() || self.against.is_some();
         if matches!(format, Format::Own(_)) && (has_baseline || self.summary) {
             bail!(usage(
                 "raw and data have no room for --baseline, --against or --summary; choose another format"
             ));
         }
-        check_one_stdin(self.input.iter().chain(&self.baseline))?;
+        check_one_stdin(self.input.iter().chain(&self.baseline.paths))?;
 
         let by = |dimension| self.by.contains(&dimension);
         let insists_on_intervals = by(Dimension::Interval) || self.count.is_some();
@@ -178,7 +166,7 @@ impl Cli {
             cgroup: by(Dimension::Cgroup),
             command: by(Dimension::Command),
         };
-        let chosen = self.chosen_fields(format);
+        let selection = self.selection(format)?;
         let source = self.source(split)?;
         let names = |paths: &[PathBuf]| list(paths.iter().map(|path| path.display()));
         let view = View {
@@ -187,43 +175,40 @@ impl Cli {
                 Source::Live(measurement) => measurement.target.full_name(),
             },
             baseline: has_baseline
-                .then(|| self.against.as_ref().map_or(names(&self.baseline), Target::full_name)),
+                .then(|| self.against.as_ref().map_or(names(&self.baseline.paths), Target::full_name)),
             split,
             insists_on_intervals,
-            are_fields_chosen: chosen.is_some(),
+            are_fields_chosen: selection.names.is_some(),
             wants_summary: self.summary,
         };
         let is_bare_rows = matches!(format, Format::Csv | Format::Own(_)) && split.interval && !has_baseline;
-        let fields = Fields::new(chosen.as_deref(), &self.metric, self.event, self.legacy_stall_ratios)?;
+        let fields = Fields::new(&selection, self.event, self.legacy_stall_ratios)?;
         Ok(Request {
             source,
-            baseline: self.baseline,
+            baseline: self.baseline.paths,
             rules: Rules { fields, split, needs_samples: !is_bare_rows },
             criteria: Criteria {
-                gate_percent: self.fail_on_regression.then_some(self.threshold),
-                higher_is_better: self
-                    .higher_is_better
-                    .iter()
-                    .flat_map(|list| split_outside_slashes(list))
-                    .collect(),
+                gate_percent: self.gate.fail_on_regression.then(|| self.gate.threshold_percent()),
+                selection,
             },
             view,
             destination: Destination::new(format, output).with_figure(self.figure)?,
         })
     }
 
-    /// `None` for all that there is.
-    fn chosen_fields(&self, format: Format<Layout>) -> Option<Vec<String>> {
-        let mut fields = self.para.as_ref().and_then(|para| para.fields.clone());
-        for list in &self.fields {
-            fields.get_or_insert_default().extend(split_outside_slashes(list));
-        }
-        match format {
+    fn selection(&self, format: Format<Layout>) -> Result<Selection> {
+        let selection = self.chosen.selection()?;
+        let of_para = self.para.as_ref().and_then(|para| para.fields.clone());
+        let fields = of_para.into_iter().chain(selection.names).reduce(|first, more| [first, more].concat());
+        let names = match format {
             Format::Own(_) => fields.or_else(|| Some(ORIGINAL_FIELDS.map(String::from).into())),
             // Rows of CSV may come twice, as those values may. A key or a sample must not.
-            Format::Csv if !self.summary && self.baseline.is_empty() && self.against.is_none() => fields,
+            Format::Csv if !self.summary && self.baseline.paths.is_empty() && self.against.is_none() => {
+                fields
+            }
             _ => fields.map(|fields| IndexSet::<String>::from_iter(fields).into_iter().collect()),
-        }
+        };
+        Ok(Selection { names, ..selection })
     }
 
     fn source(&self, split: Split) -> Result<Source> {
@@ -279,14 +264,4 @@ fn command(text: &str) -> Result<Target, &'static str> {
         words if words.is_empty() => Err("expected a command"),
         words => Ok(Target::Command(words.into_iter().map(OsString::from).collect())),
     }
-}
-
-/// The commas in `cpu/event=1,umask=2/` belong to the name.
-fn split_outside_slashes(list: &str) -> Vec<String> {
-    let mut inside = false;
-    let ends_name = |c: char| {
-        inside ^= c == '/';
-        c == ',' && !inside
-    };
-    list.split(ends_name).map(|name| name.trim().to_owned()).collect()
 }

@@ -7,10 +7,11 @@ use std::slice;
 use anyhow::{Result, bail};
 use clap::Parser;
 use regex::Regex;
+use shared::app::{BaselineFlags, GateFlags};
 use shared::base::UsageError;
 use shared::base::text::list;
 use shared::chart::Figure;
-use shared::experiment::{Kind, Run, find, stray_argument, threshold};
+use shared::experiment::{Kind, Run, find, stray_argument};
 use shared::io::input::check_one_stdin;
 use shared::io::output::Output;
 use shared::report::{Destination, Format};
@@ -116,23 +117,17 @@ struct ViewFlags {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Comparing")]
 struct ComparingFlags {
-    /// The run to compare with, or a quoted pattern; repeatable
-    #[arg(long, value_name = "REPORT")]
-    baseline: Vec<PathBuf>,
+    #[command(flatten)]
+    baseline: BaselineFlags,
 
-    /// Exit with status 3 if the gate trips
-    #[arg(long, requires = "baseline")]
-    fail_on_regression: bool,
+    #[command(flatten)]
+    limits: GateFlags,
 
     /// What can trip the gate: functions, total, wall_s, user_s, system_s, max_rss_kb, micros_per_op,
     /// ops_per_sec, p99_us
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = check, requires = "baseline")]
     #[arg(default_value = "functions,total")]
     gate: Vec<Check>,
-
-    /// How much worse counts as a regression
-    #[arg(long, value_name = "PERCENT", default_value = "20", value_parser = threshold, requires = "baseline")]
-    threshold: f64,
 
     /// The work that each run did, and each baseline run if that differs; cost is then per operation
     #[arg(long, value_name = "N[,BASELINE_N]", value_parser = operations)]
@@ -181,7 +176,7 @@ impl Cli {
     pub fn options(self) -> Result<Options> {
         let (runs, timing) = self.runs()?;
         let Self { comparing, top, summary, .. } = self;
-        let (view, has_baseline) = (self.view.into_view(), !comparing.baseline.is_empty());
+        let (view, has_baseline) = (self.view.into_view(), !comparing.baseline.paths.is_empty());
 
         let is_plain = !has_baseline && !summary && !view.children && view.callers.is_none();
         let is_one_run = runs.len() == 1 && runs[0].params.is_empty();
@@ -196,7 +191,7 @@ impl Cli {
         // Comparisons are of the functions' own costs, so only a flame graph needs more of a baseline.
         let baseline_view = View { children: false, callers: None, ..view.clone() };
         let baseline = Side {
-            runs: find(&comparing.baseline, Kind::FilesAndFolders)?,
+            runs: find(&comparing.baseline.paths, Kind::FilesAndFolders)?,
             timing: TimingFile::Beside,
             detail: detail(&baseline_view, format, false),
             view: baseline_view,
@@ -207,8 +202,8 @@ impl Cli {
 
         let rules = Rules {
             checks: comparing.gate,
-            threshold_percent: comparing.threshold,
-            is_enforced: comparing.fail_on_regression,
+            threshold_percent: comparing.limits.threshold.unwrap_or(20.0),
+            is_enforced: comparing.limits.fail_on_regression,
         };
         Ok(Options {
             presentation: Presentation {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use shared::base::Warnings;
 use shared::experiment::{Experiment, Incomplete, Params, Repeats, Row, Run, Summary};
 use shared::number::quantity;
-use shared::number::statistics::{Sample, median, outliers};
+use shared::number::statistics::{Moments, median, outliers};
 
 use crate::compare::{
     self, Comparison, FAR_APART, Matching, Operations, Rules, ScaledRecording, Verdict, fields,
@@ -116,7 +116,7 @@ fn summary(experiment: &Experiment<'_, ScaledRecording<'_>>, warnings: &mut Warn
     let units: Vec<&str> = first_runs.map(|run| run.data.unit.symbol()).collect();
     let common_unit = if units.iter().all(|unit| *unit == units[0]) { units[0] } else { "" };
     let mut summary = Summary::new(experiment, &fields::all(common_unit), warnings, |run, field| {
-        fields::values(run, &field.name).into_iter().map(Sample::one)
+        fields::values(run, &field.name).into_iter().map(Moments::one)
     });
     for (row, unit) in summary.rows.iter_mut().filter(|row| row.field.name == fields::COST).zip(units) {
         unit.clone_into(&mut row.field.unit);

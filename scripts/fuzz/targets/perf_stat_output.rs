@@ -9,7 +9,7 @@ use shared::io::input::Input;
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let bit = |index: usize| text.len() >> index & 1 == 1;
     let rules = Rules {
-        fields: Fields::new(None, &[], Vec::new(), false).unwrap(),
+        fields: Fields::new(&Default::default(), Vec::new(), false).unwrap(),
         split: Split { interval: bit(0), place: bit(1), pmu: bit(2), cgroup: bit(3), command: bit(4) },
         needs_samples: true,
     };

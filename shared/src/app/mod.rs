@@ -1,5 +1,6 @@
 //! The frame of every tool: flags in, messages and an exit status out.
 
+mod flags;
 mod man_page;
 
 use std::io::{self, Write};
@@ -9,6 +10,7 @@ use anyhow::{Context, Result};
 use clap::{Arg, Command, Parser, ValueEnum};
 use clap_complete::Shell;
 
+pub use self::flags::{BaselineFlags, FieldFlags, GateFlags};
 use crate::base::text::printable;
 use crate::base::{Outcome, UsageError, Warnings};
 use crate::io::output::Output;

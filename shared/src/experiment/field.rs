@@ -40,19 +40,3 @@ impl Field {
         }
     }
 }
-
-/// The one of `known` that a mistyped name most likely means.
-pub fn nearest_name<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LEAST_LIKENESS: f64 = 0.7;
-    let typed = typed.to_lowercase();
-    let likeness = |name: &str| {
-        // Jaro's measure misses a slip in a short name, such as `icp`, and a part of a long one.
-        let is_near = strsim::osa_distance(&typed, name) == 1 || (typed.len() > 2 && name.contains(&typed));
-        strsim::jaro_winkler(&typed, name).max(if is_near { LEAST_LIKENESS } else { 0.0 })
-    };
-    let scored = known.into_iter().map(|name| (likeness(&name.to_lowercase()), name));
-    scored
-        .filter(|(score, _)| *score >= LEAST_LIKENESS)
-        .min_by(|a, b| b.0.total_cmp(&a.0))
-        .map(|(_, name)| name)
-}

@@ -12,12 +12,6 @@ use crate::number::statistics::{SIGNIFICANCE, holm};
 /// In percent. A change of exactly the threshold must not pass it by the last bit of a mean.
 const ROUNDING: f64 = 1e-9;
 
-/// Parses `--threshold`: `5` or `5%`.
-pub fn threshold(text: &str) -> Result<f64, &'static str> {
-    let value = text.trim_end_matches('%').parse().ok();
-    value.filter(|value| (0.0..1e9).contains(value)).ok_or("expected a percentage such as 20")
-}
-
 /// Trips when a field got worse by more than a threshold, and beyond noise.
 #[derive(Clone, Copy, Debug)]
 pub struct Gate {
@@ -46,7 +40,7 @@ impl Gate {
     ) -> Result<Vec<Regression<'a>>> {
         let (mut rows, mut one_sided) = (Vec::new(), Vec::new());
         for row in summary.rows.iter().filter(|row| is_gated(&row.field)) {
-            match (row.sample, row.baseline) {
+            match (&row.sample, &row.baseline) {
                 (Some(_), Some(_)) => rows.push(row),
                 (None, None) => {}
                 _ => one_sided.push(row),
@@ -65,7 +59,7 @@ impl Gate {
         if let Some(row) = one_sided.iter().find(|row| !judged.contains(&row.params)) {
             bail!("the gate cannot judge {}: no gated field has a value on both sides", row.params);
         }
-        if rows.iter().any(|row| !row.is_reference && row.p_value().is_none()) {
+        if rows.iter().any(|row| !row.is_reference && row.change.p_value.is_none()) {
             let message = "with one run on a side, or only a mean, there is no spread to judge by, so the gate \
                            goes by the threshold alone; keep several runs";
             warnings.add("gates without a spread", message);
@@ -75,19 +69,20 @@ impl Gate {
 
     /// Like [`Gate::judge`] for rows of the caller's choice, without its warnings.
     pub fn regressions<'a>(self, rows: &[&'a Row]) -> Vec<Regression<'a>> {
-        let p_values: Vec<f64> = rows.iter().filter_map(|row| row.p_value()).collect();
+        let p_values: Vec<f64> = rows.iter().filter_map(|row| row.change.p_value).collect();
         let mut corrected = holm(&p_values).into_iter();
-        let judged =
-            rows.iter().map(|row| Regression { row, p_value: row.p_value().and_then(|_| corrected.next()) });
+        let judged = rows
+            .iter()
+            .map(|row| Regression { row, p_value: row.change.p_value.and_then(|_| corrected.next()) });
         judged
             .filter(|one| self.is_past_threshold(one.row) && one.p_value.is_none_or(|p| p < SIGNIFICANCE))
             .collect()
     }
 
     fn is_past_threshold(self, row: &Row) -> bool {
-        let Some((before, after)) = row.baseline.zip(row.sample) else { return false };
+        let Some((before, after)) = row.change.before.zip(row.change.after) else { return false };
         // A rise from zero has no percentage, and is past any threshold.
-        row.field.worsens(before.mean(), after.mean())
-            && row.change_percent().is_none_or(|change| change.abs() > self.threshold_percent + ROUNDING)
+        row.field.worsens(before, after)
+            && row.change.percent.is_none_or(|change| change.abs() > self.threshold_percent + ROUNDING)
     }
 }

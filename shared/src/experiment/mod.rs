@@ -9,13 +9,14 @@ mod pairing;
 mod params;
 mod pattern;
 mod run;
+mod selection;
 mod summary;
 
-pub use self::field::{Better, Field, nearest_name};
-pub use self::gate::{Gate, Regression, threshold};
+pub use self::field::{Better, Field};
+pub use self::gate::{Gate, Regression};
 pub use self::pairing::{Configuration, Experiment, Repeats};
 pub use self::params::Params;
 pub use self::pattern::{Kind, find, stray_argument};
 pub use self::run::{Incomplete, Run, read_all, read_each};
+pub use self::selection::{Selection, nearest_name, unknown_field};
 pub use self::summary::{Geomean, Grid, Row, Summary};
-pub use crate::number::statistics::Verdict;

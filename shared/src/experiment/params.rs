@@ -4,8 +4,6 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::table::Cell;
-
 const USUAL_KEY_BYTES: usize = 128;
 
 /// Names and values, in the pattern's order. Values stay text, so `016` keeps its zero.
@@ -31,11 +29,6 @@ impl Params {
         self.iter().map(|(_, value)| value).collect::<Vec<_>>().join(" ")
     }
 
-    /// A cell for each of `names`.
-    pub fn cells(&self, names: &[String]) -> impl Iterator<Item = Cell> {
-        names.iter().map(|name| self.get(name).map_or(Cell::Blank, Cell::from))
-    }
-
     /// Every name that any of `all` has, in order of appearance.
     pub fn names<'a>(all: impl IntoIterator<Item = &'a Self>) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();
@@ -47,24 +40,8 @@ impl Params {
         names
     }
 
-    /// A CSV header: `columns`, then the parameters. One named like a column, such as `{n}`, becomes `param_n`.
-    pub fn after_columns(
-        columns: impl IntoIterator<Item = impl Into<String>>,
-        names: &[String],
-    ) -> Vec<String> {
-        let mut header: Vec<String> = columns.into_iter().map(Into::into).collect();
-        for name in names {
-            let mut name = name.clone();
-            while header.contains(&name) {
-                name.insert_str(0, "param_");
-            }
-            header.push(name);
-        }
-        header
-    }
-
     /// Those of `names`, in that order.
-    pub(super) fn only(&self, names: &[String]) -> Self {
+    pub(crate) fn only(&self, names: &[String]) -> Self {
         names.iter().filter_map(|name| Some((name, self.get(name)?))).collect()
     }
 

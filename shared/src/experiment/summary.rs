@@ -6,7 +6,7 @@ use super::{Experiment, Field, Params, Run};
 use crate::base::Warnings;
 use crate::base::text::list;
 use crate::number::quantity;
-use crate::number::statistics::{self, Sample, Verdict};
+use crate::number::statistics::{self, Change, Observation, Sample};
 
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
@@ -27,6 +27,7 @@ pub struct Row {
     /// `None` if no run has a value.
     pub sample: Option<Sample>,
     pub baseline: Option<Sample>,
+    pub change: Change,
     pub is_reference: bool,
 }
 
@@ -36,8 +37,7 @@ pub struct Geomean {
     /// Those that the baseline does not have.
     pub params: Params,
     pub field: Field,
-    /// To the baseline. `None` if no benchmark has one.
-    pub ratio: Option<f64>,
+    pub change: Change,
     /// How many benchmarks it is over.
     pub n: usize,
     /// The benchmarks that it is not over, for want of a run or a ratio.
@@ -45,12 +45,12 @@ pub struct Geomean {
 }
 
 impl Summary {
-    /// `measure` gives a field's sample for each run that a file holds: as a rule one, and none without a value.
-    pub fn new<T, Samples: IntoIterator<Item = Sample>>(
+    /// `measure` gives a field's value for each run that a file holds: as a rule one, and none without a value.
+    pub fn new<T, Values: IntoIterator<Item: Into<Observation>>>(
         experiment: &Experiment<'_, T>,
         fields: &[Field],
         warnings: &mut Warnings,
-        measure: impl Fn(&T, &Field) -> Samples,
+        measure: impl Fn(&T, &Field) -> Values,
     ) -> Self {
         Self::in_parts(experiment, &[Params::default()], fields, warnings, |data, _, field| {
             measure(data, field)
@@ -59,45 +59,48 @@ impl Summary {
 
     /// For runs that are split, as by CPU. `measure` gets a position in `parts`, whose parameters follow the
     /// configuration's. A part with no value at all in some configuration is left out there.
-    pub fn in_parts<T, Samples: IntoIterator<Item = Sample>>(
+    pub fn in_parts<T, Values: IntoIterator<Item: Into<Observation>>>(
         experiment: &Experiment<'_, T>,
         parts: &[Params],
         fields: &[Field],
         warnings: &mut Warnings,
-        measure: impl Fn(&T, usize, &Field) -> Samples,
+        measure: impl Fn(&T, usize, &Field) -> Values,
     ) -> Self {
         let (mut rows, mut named) = (Vec::new(), HashSet::new());
         for configuration in &experiment.configurations {
             for (position, part) in parts.iter().enumerate() {
                 let mut row = |field: &Field| {
                     let mut side = |runs| {
-                        let samples = samples(runs, |data| measure(data, position, field));
+                        let values = observed(runs, |data| measure(data, position, field));
                         if field.is_steady {
-                            warn_of_outliers(&samples, field, &mut named, warnings);
+                            warn_of_outliers(&values, field, &mut named, warnings);
                         }
-                        Sample::pooled(samples.into_iter().map(|observed| observed.sample))
+                        Sample::of(values.into_iter().map(|observed| observed.value))
                     };
-                    Row {
-                        params: configuration.params.iter().chain(part.iter()).collect(),
-                        field: field.clone(),
-                        sample: side(&configuration.runs),
-                        baseline: side(&configuration.baseline),
-                        is_reference: configuration.is_reference,
-                    }
+                    let params = configuration.params.iter().chain(part.iter()).collect();
+                    let (sample, baseline) = (side(&configuration.runs), side(&configuration.baseline));
+                    Row::new(params, field.clone(), sample, baseline, configuration.is_reference)
                 };
                 let own: Vec<Row> = fields.iter().map(&mut row).collect();
-                if part.is_empty() || own.iter().any(|row| row.sample.or(row.baseline).is_some()) {
+                if part.is_empty() || own.iter().any(Row::has_value) {
                     rows.extend(own);
                 }
             }
         }
-        let mut summary = Self {
-            rows,
-            geomeans: Vec::new(),
-            fields: fields.to_vec(),
-            has_baseline: experiment.has_baseline,
-            baseline_params: experiment.baseline_params.clone(),
-        };
+        let baseline_params = experiment.has_baseline.then(|| experiment.baseline_params.clone());
+        Self::of_rows(rows, fields.to_vec(), baseline_params, warnings)
+    }
+
+    /// For a tool that groups its values itself. `baseline_params` is `None` without a baseline.
+    pub fn of_rows(
+        rows: Vec<Row>,
+        fields: Vec<Field>,
+        baseline_params: Option<Vec<String>>,
+        warnings: &mut Warnings,
+    ) -> Self {
+        let (has_baseline, baseline_params) =
+            (baseline_params.is_some(), baseline_params.unwrap_or_default());
+        let mut summary = Self { rows, geomeans: Vec::new(), fields, has_baseline, baseline_params };
         summary.geomeans = summary.geomeans(warnings);
         summary
     }
@@ -114,6 +117,10 @@ impl Summary {
 
     pub fn rows_of<'a>(&'a self, field: &'a Field) -> impl Iterator<Item = &'a Row> + Clone {
         self.rows.iter().filter(|row| row.field.name == field.name)
+    }
+
+    pub fn geomeans_of<'a>(&'a self, field: &'a Field) -> impl Iterator<Item = &'a Geomean> {
+        self.geomeans.iter().filter(|geomean| geomean.field.name == field.name)
     }
 
     /// One field's rows by benchmark and by what varies beside it.
@@ -148,16 +155,16 @@ impl Summary {
         for field in self.fields.iter().filter(|_| !self.baseline_params.is_empty()) {
             let grid = self.grid(field);
             for (variant, params) in grid.variants.iter().enumerate() {
-                let (mut ratios, mut missing, mut is_run_missing) = (Vec::new(), Vec::new(), false);
+                let (mut changes, mut missing, mut is_run_missing) = (Vec::new(), Vec::new(), false);
                 for (position, benchmark) in grid.benchmarks.iter().enumerate() {
                     let row = grid.row(position, variant);
                     is_run_missing |= row.is_none_or(|row| row.sample.is_none() != row.baseline.is_none());
-                    match row.and_then(Row::ratio).filter(|&ratio| ratio > 0.0) {
-                        Some(ratio) => ratios.push(ratio),
+                    match row.map(|row| row.change).filter(|change| change.ratio() > Some(0.0)) {
+                        Some(change) => changes.push(change),
                         None => missing.push(benchmark.clone()),
                     }
                 }
-                let (n, ratio) = (ratios.len(), statistics::geometric_mean(ratios));
+                let (n, change) = (changes.len(), Change::geometric_mean(&changes));
                 // A count of zero is no fault of the input, so only the result tells of that.
                 if n > 0 && is_run_missing {
                     let of = if params.is_empty() { String::new() } else { format!(" of {params}") };
@@ -166,7 +173,7 @@ impl Summary {
                         format_args!("the geometric mean{of} is over {n} of {all}, without {missing}");
                     warnings.add("geometric means over only some benchmarks", message);
                 }
-                geomeans.push(Geomean { params: params.clone(), field: field.clone(), ratio, n, missing });
+                geomeans.push(Geomean { params: params.clone(), field: field.clone(), change, n, missing });
             }
         }
         geomeans
@@ -196,23 +203,34 @@ impl<'a> Grid<'a> {
 }
 
 impl Row {
-    /// The change of the mean.
-    pub fn change_percent(&self) -> Option<f64> {
-        statistics::change_percent(self.baseline?.mean(), self.sample?.mean())
+    pub fn new(
+        params: Params,
+        field: Field,
+        sample: Option<Sample>,
+        baseline: Option<Sample>,
+        is_reference: bool,
+    ) -> Self {
+        let change = match (&baseline, &sample) {
+            // The two sides of a reference are the same runs, so there is nothing to test.
+            (Some(before), Some(after)) if !is_reference => Change::between(before, after),
+            (before, after) => {
+                Change::of_means(before.as_ref().map(Sample::mean), after.as_ref().map(Sample::mean))
+            }
+        };
+        Self { params, field, sample, baseline, change, is_reference }
     }
 
-    /// The mean as a multiple of the baseline's.
-    pub fn ratio(&self) -> Option<f64> {
-        self.change_percent().map(|change| 1.0 + change / 100.0)
+    /// On either side.
+    pub fn has_value(&self) -> bool {
+        self.sample.is_some() || self.baseline.is_some()
     }
 
-    /// A reference has none: its two sides are the same runs.
-    pub fn p_value(&self) -> Option<f64> {
-        statistics::welch_p_value(self.baseline?, self.sample?).filter(|_| !self.is_reference)
+    pub fn mean(&self) -> Option<f64> {
+        self.change.after
     }
 
-    pub fn verdict(&self) -> Option<Verdict> {
-        Verdict::of(self.sample?, self.baseline?).filter(|_| !self.is_reference)
+    pub fn stddev(&self) -> Option<f64> {
+        self.sample.as_ref()?.stddev()
     }
 
     /// `elapsed at threads=2`, for messages.
@@ -222,28 +240,22 @@ impl Row {
     }
 }
 
-impl Geomean {
-    pub fn change_percent(&self) -> Option<f64> {
-        self.ratio.map(|ratio| (ratio - 1.0) * 100.0)
-    }
-}
-
 struct Observed<'a, T> {
     run: &'a Run<T>,
     /// From 1, where the file holds several runs.
     number: Option<usize>,
-    sample: Sample,
+    value: Observation,
 }
 
-fn samples<'a, T, Samples: IntoIterator<Item = Sample>>(
+fn observed<'a, T, Values: IntoIterator<Item: Into<Observation>>>(
     runs: &[&'a Run<T>],
-    measure: impl Fn(&T) -> Samples,
+    measure: impl Fn(&T) -> Values,
 ) -> Vec<Observed<'a, T>> {
     let mut all = Vec::new();
     for &run in runs {
         let first = all.len();
         let own = measure(&run.data).into_iter().zip(1..);
-        all.extend(own.map(|(sample, number)| Observed { run, number: Some(number), sample }));
+        all.extend(own.map(|(value, number)| Observed { run, number: Some(number), value: value.into() }));
         if let [only] = &mut all[first..] {
             only.number = None;
         }
@@ -253,17 +265,18 @@ fn samples<'a, T, Samples: IntoIterator<Item = Sample>>(
 
 /// Names each outlier once, by the first field that shows it.
 fn warn_of_outliers<T>(
-    samples: &[Observed<'_, T>],
+    values: &[Observed<'_, T>],
     field: &Field,
     named: &mut HashSet<String>,
     warnings: &mut Warnings,
 ) {
-    let means: Vec<f64> = samples.iter().map(|observed| observed.sample.mean()).collect();
-    for position in statistics::outliers(&means) {
-        let Observed { run, number, .. } = samples[position];
+    let means: Vec<f64> = values.iter().map(|observed| observed.value.moments.mean()).collect();
+    let outliers = statistics::outliers(&means);
+    let median = outliers.first().and_then(|_| statistics::median(means.iter().copied()));
+    for position in outliers {
+        let Observed { run, number, .. } = values[position];
         let name = number.map_or(run.name(), |number| format!("{}, run {number}", run.name()));
-        if let Some(median) = statistics::median(means.iter().copied()).filter(|_| named.insert(name.clone()))
-        {
+        if let Some(median) = median.filter(|_| named.insert(name.clone())) {
             let [own, median] =
                 [means[position], median].map(|value| quantity::text(value, None, &field.unit));
             let message = format_args!(

@@ -26,6 +26,20 @@ impl<'a> Scale<'a> {
         time.map_or(unscaled, |(unit, length)| Self { divisor: length / seconds, prefix: "", unit })
     }
 
+    /// For values of many sizes: the scale of their geometric middle.
+    pub fn fitting_all(values: impl IntoIterator<Item = f64>, unit: &'a str) -> Self {
+        let (least, greatest) = sizes(values);
+        Self::fitting(least.sqrt() * greatest.sqrt(), unit)
+    }
+
+    /// A time in the unit of `other`, if that is the next larger one: `0.820 s` goes with `1.120 s`.
+    pub fn aligned_with(self, other: Self) -> Self {
+        match seconds_in(other.unit).zip(seconds_in(self.unit)).map(|(theirs, own)| theirs / own) {
+            Some(step @ 999.0..1001.0) => Self { divisor: self.divisor * step, unit: other.unit, ..self },
+            _ => self,
+        }
+    }
+
     pub fn apply(self, value: f64) -> f64 {
         value / self.divisor
     }
@@ -58,21 +72,53 @@ pub fn decimals_for(value: f64, digits: i32) -> usize {
     (digits - 1 - value.abs().log10().floor() as i32).max(0) as usize
 }
 
-/// A value with its unit and, if it has one, its spread, which decides how many digits mean something.
+/// One scale and one number of places for values that are read together, as those of a column are.
+#[derive(Clone, Copy, Debug)]
+pub struct Notation<'a> {
+    scale: Scale<'a>,
+    decimals: usize,
+}
+
+impl<'a> Notation<'a> {
+    /// For values with their spreads, which decide how many digits mean something.
+    pub fn new(scale: Scale<'a>, values: &[(f64, Option<f64>)]) -> Self {
+        let wanted = |&(value, spread): &(f64, Option<f64>)| {
+            let (value, spread) = (scale.apply(value), spread.map(|spread| scale.apply(spread)));
+            match spread.filter(|&spread| spread > 0.0) {
+                Some(spread) if value == 0.0 => decimals_for(spread, 1),
+                Some(spread) => decimals_for(spread, 1).clamp(decimals_for(value, 3), decimals_for(value, 5)),
+                None if value.fract() == 0.0 && scale.prefix.is_empty() => 0,
+                None => decimals_for(value, 4),
+            }
+        };
+        let decimals = values.iter().map(wanted).max().unwrap_or(0);
+        // The smallest value must not bury the largest in digits.
+        let (least, greatest) = sizes(values.iter().map(|(value, _)| scale.apply(*value)));
+        let digits = if least < greatest { 4 } else { 5 };
+        let most = decimals_for(least, 3).max(decimals_for(greatest, digits));
+        Self { scale, decimals: if greatest > 0.0 { decimals.min(most) } else { decimals } }
+    }
+
+    /// `495 ± 7 ms`
+    pub fn text(self, value: f64, spread: Option<f64>) -> String {
+        let Self { scale, decimals } = self;
+        let number = |value: f64| match scale.apply(value) {
+            value if decimals <= 9 && value.abs() < 1e9 => format!("{value:.decimals$}{}", scale.prefix),
+            value => format!("{value:.2e}{}", scale.prefix),
+        };
+        let spread = spread.map(|spread| format!(" ± {}", number(spread))).unwrap_or_default();
+        let gap = if matches!(scale.unit, "" | "%") { "" } else { " " };
+        format!("{}{spread}{gap}{}", number(value), scale.unit)
+    }
+}
+
+/// The least and the greatest size that is not zero, or zeros.
+fn sizes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    let sizes = values.into_iter().map(f64::abs).filter(|&size| size > 0.0).map(|size| (size, size));
+    sizes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+}
+
+/// A value that stands alone, as in a sentence.
 pub fn text(value: f64, spread: Option<f64>, unit: &str) -> String {
-    let scale = Scale::fitting(value, unit);
-    let (value, spread) = (scale.apply(value), spread.map(|spread| scale.apply(spread)));
-    let decimals = match spread.filter(|&spread| spread > 0.0) {
-        Some(spread) if value == 0.0 => decimals_for(spread, 1),
-        Some(spread) => decimals_for(spread, 1).clamp(decimals_for(value, 3), decimals_for(value, 5)),
-        None if value.fract() == 0.0 && scale.prefix.is_empty() => 0,
-        None => decimals_for(value, 4),
-    };
-    let number = |value: f64| match decimals {
-        0..=9 if value.abs() < 1e9 => format!("{value:.decimals$}{}", scale.prefix),
-        _ => format!("{value:.2e}{}", scale.prefix),
-    };
-    let spread = spread.map(|spread| format!(" ± {}", number(spread))).unwrap_or_default();
-    let gap = if matches!(scale.unit, "" | "%") { "" } else { " " };
-    format!("{}{spread}{gap}{}", number(value), scale.unit)
+    Notation::new(Scale::fitting(value, unit), &[(value, spread)]).text(value, spread)
 }

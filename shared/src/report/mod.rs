@@ -2,6 +2,7 @@
 
 mod format;
 pub mod json;
+mod param_columns;
 mod summary;
 
 use std::io::Write;
@@ -10,6 +11,7 @@ use anyhow::Result;
 
 pub use self::format::{Format, Layout};
 use self::json::Object;
+pub use self::param_columns::ParamColumns;
 use crate::base::{Outcome, UsageError, Warnings};
 use crate::chart::{Chart, Figure};
 use crate::io::held_back;

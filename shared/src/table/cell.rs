@@ -5,12 +5,11 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use crate::number::python::float_text;
-use crate::number::quantity::decimals_for;
+use crate::number::quantity::{self, decimals_for};
+use crate::number::statistics::{Change, Interval};
 
 /// A smaller number is easier to read with an exponent.
 const MOST_DECIMALS: usize = 8;
-/// Anything longer is a sentence that happens to begin with a number.
-const LONGEST_FIGURE: usize = 48;
 
 /// A value that knows how to show itself. Rounding is for people: CSV and JSON get every digit.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,13 +26,60 @@ pub enum Cell {
         value: f64,
         decimals: usize,
     },
+    /// A share: `5.4%`.
+    Percent(f64),
+    /// A change in percent: `+8.1% (-2.3 to +18.6)`, after a `~` if it is within noise.
+    Estimate {
+        percent: f64,
+        interval: Option<Interval>,
+        is_noise: bool,
+    },
+    Quantity(Box<Quantity>),
+    /// A number, with a remark after it in tables.
+    Remarked(Box<(Cell, String)>),
     /// Not known: `n/a` in tables, empty in CSV, `null` in JSON.
     Missing,
     /// Nothing belongs here.
     Blank,
 }
 
+/// A measured value. The table gives all those of one field the same scale and places.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Quantity {
+    pub field: String,
+    pub unit: String,
+    pub value: f64,
+    pub spread: Option<f64>,
+}
+
 impl Cell {
+    pub fn quantity(field: &str, unit: &str, value: Option<f64>, spread: Option<f64>) -> Self {
+        value.map_or(Self::Missing, |value| {
+            Self::Quantity(Box::new(Quantity {
+                field: field.to_owned(),
+                unit: unit.to_owned(),
+                value,
+                spread,
+            }))
+        })
+    }
+
+    pub fn with_remark(self, remark: impl Into<String>) -> Self {
+        Self::Remarked(Box::new((self, remark.into())))
+    }
+
+    /// The number, with every digit.
+    pub(super) fn real(&self) -> Option<f64> {
+        match self {
+            Self::Real { value, .. } | Self::Change { value, .. } | Self::Percent(value) => Some(*value),
+            Self::Estimate { percent, .. } => Some(*percent),
+            Self::Quantity(quantity) => Some(quantity.value),
+            Self::Remarked(remarked) => remarked.0.real(),
+            Self::Integer(value) => Some(*value as f64),
+            Self::Text(_) | Self::Missing | Self::Blank => None,
+        }
+    }
+
     pub fn rounded(value: impl Into<Option<f64>>, decimals: usize) -> Self {
         value.into().map_or(Self::Missing, |value| Self::Real { value, decimals: Some(decimals) })
     }
@@ -51,13 +97,11 @@ impl Cell {
         })
     }
 
-    /// Whether this lines up on the right: a number, or text that leads with one, as `495 ± 7 ms` does.
+    /// Whether this lines up on the right: a number, or a name that is one, as a count of threads is.
     pub(super) fn is_figure(&self) -> bool {
         let Self::Text(text) = self else { return true };
-        let first = text.split(' ').next().unwrap_or_default().trim_end_matches(['%', 'k', 'M', 'G', 'T']);
-        let is_number = first.ends_with(|c: char| c.is_ascii_digit()) && first.parse::<f64>().is_ok();
-        let is_padded_name = matches!(first.as_bytes(), [b'0', b'0'..=b'9', ..]);
-        text.len() <= LONGEST_FIGURE && (is_number && !is_padded_name || first == "~")
+        let is_padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        text.ends_with(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok() && !is_padded
     }
 
     pub fn change(value: impl Into<Option<f64>>, decimals: usize) -> Self {
@@ -73,6 +117,13 @@ impl fmt::Display for Cell {
             Self::Real { value, decimals: Some(decimals) } => write!(f, "{value:.decimals$}"),
             Self::Real { value, decimals: None } => f.write_str(&float_text(value)),
             Self::Change { value, decimals } => write!(f, "{value:+.decimals$}"),
+            Self::Percent(value) => write!(f, "{value:.1}%"),
+            Self::Estimate { percent, interval, is_noise } => {
+                write!(f, "{}{percent:+.1}%", if is_noise { "~ " } else { "" })?;
+                interval.map_or(Ok(()), |Interval { low, high }| write!(f, " ({low:+.1} to {high:+.1})"))
+            }
+            Self::Quantity(ref one) => f.write_str(&quantity::text(one.value, one.spread, &one.unit)),
+            Self::Remarked(ref remarked) => write!(f, "{} {}", remarked.0, remarked.1),
             Self::Missing => f.write_str("n/a"),
             Self::Blank => Ok(()),
         }
@@ -84,9 +135,15 @@ impl Serialize for Cell {
         match *self {
             Self::Text(ref text) => serializer.serialize_str(text),
             Self::Integer(value) => serializer.serialize_i128(value),
-            Self::Real { value, .. } | Self::Change { value, .. } => serializer.serialize_f64(value),
-            Self::Missing | Self::Blank => serializer.serialize_none(),
+            _ => self.real().serialize(serializer),
         }
+    }
+}
+
+impl From<Change> for Cell {
+    fn from(change: Change) -> Self {
+        let (interval, is_noise) = (change.interval, change.is_within_noise());
+        change.percent.map_or(Self::Missing, |percent| Self::Estimate { percent, interval, is_noise })
     }
 }
 

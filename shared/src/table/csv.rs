@@ -109,8 +109,7 @@ impl CsvFields {
         match *cell {
             Cell::Text(ref text) => self.text(text),
             Cell::Integer(value) => self.plain(itoa::Buffer::new().format(value)),
-            Cell::Real { value, .. } | Cell::Change { value, .. } => self.real(Some(value)),
-            Cell::Missing | Cell::Blank => self.plain(""),
+            _ => self.real(cell.real()),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::notation::Notations;
 use super::{Cell, Table};
 use crate::base::text::printable;
 
@@ -19,8 +20,9 @@ pub fn write(out: &mut dyn Write, table: &Table) -> io::Result<()> {
     writeln!(out, "\\toprule")?;
     write_row(out, table.header.iter().map(|name| escaped(name)))?;
     writeln!(out, "\\midrule")?;
+    let notations = Notations::of(table);
     for row in &table.rows {
-        write_row(out, row.iter().map(cell))?;
+        write_row(out, row.iter().map(|one| cell(one, &notations)))?;
     }
     writeln!(out, "\\bottomrule\n\\end{{tabular}}")
 }
@@ -33,8 +35,8 @@ fn write_row(out: &mut dyn Write, cells: impl Iterator<Item = String>) -> io::Re
     writeln!(out, "{} \\\\", cells.collect::<Vec<_>>().join(" & "))
 }
 
-fn cell(cell: &Cell) -> String {
-    let text = escaped(&cell.to_string());
+fn cell(cell: &Cell, notations: &Notations<'_>) -> String {
+    let text = escaped(&notations.text(cell));
     let word = |word: &str| match word.split_once('-') {
         Some((opening @ ("" | "("), magnitude)) => format!("{opening}$-${magnitude}"),
         _ => word.to_owned(),

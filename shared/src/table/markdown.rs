@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use comfy_table::CellAlignment;
 use comfy_table::presets::ASCII_MARKDOWN;
 
+use super::notation::Notations;
 use super::{Cell, Table};
 use crate::base::text::printable;
 
@@ -19,10 +20,11 @@ pub fn write(out: &mut dyn Write, table: &Table) -> io::Result<()> {
     let numeric: Vec<bool> = (0..table.header.len()).map(|column| table.is_numeric(column)).collect();
     let mut grid = comfy_table::Table::new();
     grid.load_style(ASCII_MARKDOWN).set_header(table.header.iter().map(|name| literal(name)));
+    let notations = Notations::of(table);
     for row in &table.rows {
         grid.add_row(row.iter().map(|cell| match cell {
             Cell::Text(text) => literal(text),
-            number => number.to_string(),
+            number => notations.text(number),
         }));
     }
     for (column, _) in grid.column_iter_mut().zip(&numeric).filter(|(_, numeric)| **numeric) {

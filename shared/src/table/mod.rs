@@ -4,10 +4,11 @@ mod cell;
 mod csv;
 mod latex;
 mod markdown;
+mod notation;
 mod page;
 mod plain;
 
-pub use self::cell::Cell;
+pub use self::cell::{Cell, Quantity};
 pub use self::csv::{CsvFields, CsvWriter};
 pub use self::page::{MAX_CELLS, Markup, Page, check_size};
 

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle, TableStyle};
 
 use super::Table;
+use super::notation::Notations;
 use crate::base::text::printable;
 
 const RULED_HEADER: TableStyle = TableStyle::new().header_separator(LineStyle::none().fill('-'));
@@ -49,8 +50,9 @@ fn lay_out(table: &Table, columns: &[usize]) -> comfy_table::Table {
     let mut panel = comfy_table::Table::new();
     panel.load_style(RULED_HEADER);
     panel.set_header(columns.iter().map(|&column| printable(&table.header[column])));
+    let notations = Notations::of(table);
     for row in &table.rows {
-        panel.add_row(columns.iter().map(|&column| printable(&row[column].to_string()).into_owned()));
+        panel.add_row(columns.iter().map(|&column| printable(&notations.text(&row[column])).into_owned()));
     }
     for (position, (shown, &column)) in panel.column_iter_mut().zip(columns).enumerate() {
         shown.set_padding((if position == 0 { 0 } else { GAP }, 0));

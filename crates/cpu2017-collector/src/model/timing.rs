@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use shared::number::statistics::Sample;
+use shared::number::statistics::Moments;
 
 use super::catalog::{self, Workload};
 use super::query::{ListedRun, RunId};
@@ -103,7 +103,7 @@ impl Timing {
 
     /// The range of the iterations' times, as a share of the selected one's.
     pub fn spread_percent(&self) -> Option<f64> {
-        let times = Sample::of(self.times()).filter(|times| times.n() > 1)?;
+        let times = Moments::of(self.times()).filter(|times| times.n() > 1)?;
         Some((times.max()? - times.min()?) / self.seconds()? * 100.0)
     }
 

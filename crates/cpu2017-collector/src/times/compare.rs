@@ -2,7 +2,7 @@
 
 use shared::base::Warnings;
 use shared::base::text::list;
-use shared::number::statistics::{Sample, Verdict, change_percent, geometric_mean, welch_p_value};
+use shared::number::statistics::{self, Moments, Shift, change_percent, geometric_mean};
 
 use super::score::Scored;
 use crate::model::catalog::{Suite, Workload};
@@ -21,7 +21,7 @@ pub struct Change {
     pub speedup: Option<f64>,
     /// Whether the speeds of the two sides' iterations differ by more than they scatter.
     pub p_value: Option<f64>,
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<Shift>,
     pub instructions_percent: Option<f64>,
 }
 
@@ -70,14 +70,15 @@ impl Change {
         // A ratio is proportional to copies over seconds, and a log rounds that to two places.
         let speeds = |timing: &Timing| {
             let copies = if of_ratios.is_some() { timing.copies? as f64 } else { 1.0 };
-            Sample::of(timing.times().map(|seconds| copies / seconds))
+            Moments::of(timing.times().map(|seconds| copies / seconds))
         };
-        let samples = speedup.and(speeds(own).zip(speeds(baseline)));
+        let samples = speedup.and(speeds(baseline).zip(speeds(own)));
+        let speed = samples.map(|(before, after)| statistics::Change::of_moments(before, after));
         let counts = baseline.instructions.zip(own.instructions);
         Self {
             speedup,
-            p_value: samples.and_then(|(own, baseline)| welch_p_value(own, baseline)),
-            verdict: samples.and_then(|(own, baseline)| Verdict::of(own, baseline)),
+            p_value: speed.and_then(|change| change.p_value),
+            verdict: speed.and_then(statistics::Change::shift),
             instructions_percent: counts
                 .and_then(|(before, after)| change_percent(before as f64, after as f64)),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bstr::ByteSlice;
 use shared::chart::{Axis, BarChart, Chart, Curve, LineChart, Palette, Point, Stack};
-use shared::number::statistics::Sample;
+use shared::number::statistics::Moments;
 
 use crate::model::record::Value;
 use crate::summary::{Column, Field, Row, Summary};
@@ -127,7 +127,7 @@ fn label(summary: &Summary, params: &[usize], row: &Row) -> String {
 }
 
 fn stddev(row: &Row, column: &Column) -> Option<f64> {
-    row.get(&column.field).and_then(Sample::stddev)
+    row.get(&column.field).and_then(Moments::stddev)
 }
 
 fn load_axis() -> Axis {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use shared::base::Warnings;
 use shared::base::text::excerpt;
-use shared::number::statistics::Sample;
+use shared::number::statistics::Moments;
 use shared::table::check_size;
 
 use crate::model::record::{Value, fields};
@@ -15,7 +15,7 @@ use crate::model::sweep::{ConfigurationId, LoggedRecord, Selection, Sweep};
 pub struct Group {
     pub configuration: ConfigurationId,
     pub name: Option<String>,
-    pub attributes: BTreeMap<String, Sample>,
+    pub attributes: BTreeMap<String, Moments>,
     pub samples: Selection,
 }
 

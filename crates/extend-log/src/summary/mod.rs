@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use bstr::ByteSlice;
-use shared::number::statistics::Sample;
+use shared::number::statistics::Moments;
 use shared::table::check_size;
 
 pub use self::fields::{Column, Field};
@@ -28,16 +28,16 @@ pub struct Row {
     /// Of its records, if the log has several names.
     pub name: Option<String>,
     /// Attributes over the records, and load over the samples.
-    values: BTreeMap<Field, Sample>,
+    values: BTreeMap<Field, Moments>,
 }
 
 impl Row {
-    pub fn get(&self, field: &Field) -> Option<Sample> {
+    pub fn get(&self, field: &Field) -> Option<Moments> {
         self.values.get(field).copied().filter(|values| values.mean().is_finite())
     }
 
     pub fn mean(&self, field: &Field) -> Option<f64> {
-        self.get(field).map(Sample::mean)
+        self.get(field).map(Moments::mean)
     }
 }
 
@@ -78,9 +78,9 @@ impl Summary {
 fn row(sweep: &Sweep, Group { configuration, name, attributes, samples }: Group) -> Row {
     let configuration = &sweep[configuration];
     let loads = || samples.of(&sweep[configuration.recording].loads);
-    let mut values: BTreeMap<Field, Sample> =
+    let mut values: BTreeMap<Field, Moments> =
         attributes.into_iter().map(|(name, values)| (Field::Attribute(name), values)).collect();
-    values.insert(Field::Samples, Sample::one(loads().count() as f64));
+    values.insert(Field::Samples, Moments::one(loads().count() as f64));
     values.extend(
         by_name(loads().flat_map(|load| load.metrics())).map(|(name, all)| (Field::Metric(name), all)),
     );
@@ -90,15 +90,15 @@ fn row(sweep: &Sweep, Group { configuration, name, attributes, samples }: Group)
     Row { params, name, values }
 }
 
-fn by_name<'a>(values: impl Iterator<Item = (&'a str, f64)>) -> impl Iterator<Item = (String, Sample)> {
+fn by_name<'a>(values: impl Iterator<Item = (&'a str, f64)>) -> impl Iterator<Item = (String, Moments)> {
     let mut named = BTreeMap::new();
     values.for_each(|(name, value)| add(&mut named, name, value));
     named.into_iter()
 }
 
-fn add(named: &mut BTreeMap<String, Sample>, name: &str, value: f64) {
+fn add(named: &mut BTreeMap<String, Moments>, name: &str, value: f64) {
     match named.get_mut(name) {
-        Some(values) => *values = Sample::pooled([*values, Sample::one(value)]).unwrap_or(*values),
-        None => drop(named.insert(name.to_owned(), Sample::one(value))),
+        Some(values) => *values = Moments::pooled([*values, Moments::one(value)]).unwrap_or(*values),
+        None => drop(named.insert(name.to_owned(), Moments::one(value))),
     }
 }

@@ -1,19 +1,10 @@
 //! A measurement against its baseline's, part by part and field by field.
 
 use indexmap::IndexSet;
-use shared::number::statistics::{Sample, change_percent};
+use shared::number::statistics::{Change, Moments};
 
 use crate::compute::latency::{Latency, UNACCOUNTED};
 use crate::compute::measure::Measurement;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Change {
-    /// The mean of the baseline's repeats.
-    pub before: Option<f64>,
-    pub after: Option<f64>,
-    pub difference: Option<f64>,
-    pub percent: Option<f64>,
-}
 
 pub struct Comparison<'a> {
     /// The components that took time on either side, with the largest change first.
@@ -33,7 +24,7 @@ impl<'a> Comparison<'a> {
             return None;
         }
         let change = |value: &dyn Fn(&Measurement) -> Option<f64>| {
-            Change::new(mean(baseline.iter().map(|repeat| value(repeat))), value(own))
+            Change::of_means(mean(baseline.iter().map(|repeat| value(repeat))), value(own))
         };
         let stacks = [own].into_iter().chain(baseline.iter().copied()).flat_map(|side| &side.latency);
         let names: IndexSet<&str> = stacks.flat_map(Latency::component_names).collect();
@@ -61,24 +52,12 @@ impl<'a> Comparison<'a> {
     }
 }
 
-impl Change {
-    fn new(before: Option<f64>, after: Option<f64>) -> Self {
-        let both = before.zip(after);
-        Self {
-            before,
-            after,
-            difference: both.map(|(before, after)| after - before),
-            percent: both.and_then(|(before, after)| change_percent(before, after)),
-        }
-    }
-}
-
 /// Returns the mean of the repeats that have a value.
 pub fn mean(values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
-    Sample::of(values.flatten()).map(Sample::mean)
+    Moments::of(values.flatten()).map(Moments::mean)
 }
 
 fn largest_first(parts: &mut [(&str, Change)]) {
-    let size = |change: &Change| change.difference.map_or(0.0, f64::abs);
+    let size = |change: &Change| change.difference().map_or(0.0, f64::abs);
     parts.sort_by(|(_, a), (_, b)| size(b).total_cmp(&size(a)));
 }

@@ -1,7 +1,7 @@
 //! The latency stack of a configuration, over its repeats.
 
 use shared::experiment::Run;
-use shared::number::statistics::Sample;
+use shared::number::statistics::Moments;
 
 use crate::compute::compare::mean;
 use crate::compute::latency::used_parts;
@@ -19,7 +19,7 @@ impl<'a> MeanStack<'a> {
     /// `None` if no repeat has a latency.
     pub fn of(repeats: &[&'a Run<Measured>]) -> Option<Self> {
         let wholes = || repeats.iter().map(|run| run.data.whole());
-        let total = Sample::of(wholes().filter_map(|whole| whole.total()))?;
+        let total = Moments::of(wholes().filter_map(|whole| whole.total()))?;
         let names = used_parts(wholes().flat_map(|whole| &whole.latency));
         let part = |name| Some((name, mean(wholes().map(|whole| whole.part(name)))?));
         Some(Self {

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use shared::base::Warnings;
-use shared::experiment::{Experiment, Field, Incomplete, Params, Repeats, Run, Summary};
-use shared::number::statistics::Sample;
+use shared::experiment::{Experiment, Field, Incomplete, Repeats, Run, Summary};
+use shared::number::statistics::Moments;
 
 use crate::compute::compare::Comparison;
 use crate::compute::measure::{Measured, Measurement};
@@ -54,10 +54,6 @@ impl<'a> Results<'a> {
         self.entries.chunk_by(|_, next| next.measurement.core.is_some())
     }
 
-    pub fn param_names(&self) -> Vec<String> {
-        Params::names(self.runs.iter().map(|run| &run.params))
-    }
-
     /// Whether `run` is its own baseline.
     pub fn is_reference(&self, run: &Run<Measured>) -> bool {
         self.experiment.configuration_of(run).is_some_and(|configuration| configuration.is_reference)
@@ -83,6 +79,6 @@ impl<'a> Entry<'a> {
 fn summary(experiment: &Experiment<'_, Measured>, fields: &Fields, warnings: &mut Warnings) -> Summary {
     let shown: Vec<Field> = fields.shown.iter().map(|shown| shown.field.clone()).collect();
     Summary::new(experiment, &shown, warnings, |run, field| {
-        run.whole().value(fields.position(&field.name)?).map(Sample::one)
+        run.whole().value(fields.position(&field.name)?).map(Moments::one)
     })
 }

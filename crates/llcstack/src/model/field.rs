@@ -1,9 +1,7 @@
 //! The fields that `--fields` and `--metric` ask for.
 
-use anyhow::{Result, bail};
-use shared::base::UsageError;
-use shared::base::text::excerpt;
-use shared::experiment::{Field, nearest_name};
+use anyhow::Result;
+use shared::experiment::{Field, Selection, nearest_name, unknown_field};
 use shared::number::expression::{Expression, Metric};
 
 use crate::model::counters::Catalog;
@@ -76,21 +74,24 @@ pub struct Fields {
 }
 
 impl Fields {
-    /// `names` in their order, then the other metrics. Any name that is no field is taken for a counter's.
-    pub fn new(names: &[String], metrics: &[Metric], unit: Unit) -> Result<Self> {
+    /// The named fields in their order, then the other metrics. Any name that is no field is taken for a counter's.
+    pub fn new(selection: &Selection, unit: Unit) -> Result<Self> {
+        selection.check_metrics(|name| built_in(name).is_some())?;
         let mut fields = Self { formulas: Vec::new(), shown: Vec::new(), unit };
         let mut defined: Vec<(&str, usize)> = Vec::new();
-        for Metric { name, expression, .. } in metrics {
-            if built_in(name).is_some() || defined.iter().any(|(earlier, _)| earlier == name) {
-                bail!(UsageError(format!("--metric {name}: a field has that name already")));
-            }
+        for Metric { name, expression } in &selection.metrics {
             let operands = expression.names().iter().map(|name| fields.formula_of(name, &defined)).collect();
             defined.push((name, fields.formulas.len()));
             fields.formulas.push(Formula::Metric(expression.clone(), operands));
         }
-        let names = names.iter().map(|name| name.trim()).chain(defined.iter().map(|(name, _)| *name));
-        for name in names {
+        let names = selection.names.clone().unwrap_or_else(|| vec![LATENCY.to_owned()]);
+        for name in names.iter().map(String::as_str).chain(defined.iter().map(|(name, _)| *name)) {
             fields.show(name, &defined, true);
+        }
+        let shown = fields.shown.iter().map(|shown| shown.field.name.as_str());
+        selection.check_directions(&shown.collect::<Vec<_>>())?;
+        for ShownField { field, .. } in &mut fields.shown {
+            field.better = selection.direction(&field.name).unwrap_or(field.better);
         }
         Ok(fields)
     }
@@ -139,13 +140,11 @@ impl Fields {
             counters().find(|known| known.split_once('.').is_some_and(|(_, metric)| metric == name));
         let known =
             BUILT_IN.map(|(name, _)| name).into_iter().chain(metrics.iter().copied()).chain(counters());
-        let advice = match in_object.or(nearest_name(name, known)) {
-            _ if metrics.contains(&name) => " a metric can use only those before it;".to_owned(),
-            Some(nearest) => format!(" did you mean '{}'?", excerpt(nearest)),
-            None => String::new(),
-        };
-        UsageError(format!("no field or counter '{}';{advice} --show-counters lists them", excerpt(name)))
-            .into()
+        unknown_field(
+            name,
+            in_object.or(nearest_name(name, known)),
+            "--show-counters lists the fields and counters",
+        )
     }
 
     fn show(&mut self, name: &str, metrics: &[(&str, usize)], is_asked: bool) {

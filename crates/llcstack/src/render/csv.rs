@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use anyhow::Result;
-use shared::experiment::Params;
-use shared::table::{Cell, CsvWriter};
+use shared::number::statistics::Change;
+use shared::report::ParamColumns;
+use shared::table::Cell;
 
 use super::cells;
-use crate::compute::compare::Change;
 use crate::compute::latency::UNACCOUNTED;
 use crate::compute::results::{Entry, Results};
 use crate::model::field::TIME;
@@ -29,7 +29,7 @@ pub fn components(out: &mut dyn Write, results: &Results<'_>) -> Result<()> {
             if has_baseline {
                 row.extend([
                     Cell::exact(change.and_then(|change| change.before)),
-                    Cell::exact(change.and_then(|change| change.difference)),
+                    Cell::exact(change.and_then(|change| change.difference())),
                     cells::number(comparison.as_ref().and_then(|comparison| comparison.requests.before)),
                     Cell::exact(time.and_then(|time| measurement.value(time))),
                     Cell::exact(time.and_then(|time| comparison.as_ref()?.fields[time].before)),
@@ -83,11 +83,11 @@ fn write(
     columns: Vec<String>,
     rows: impl Fn(&Entry<'_>) -> Vec<Vec<Cell>>,
 ) -> Result<()> {
-    let params = results.param_names();
+    let params = ParamColumns::of(results.runs.iter().map(|run| &run.params));
     let mut header = vec!["dir".to_owned()];
     header.extend(results.runs[0].data.settings.keys().cloned());
     header.extend(["from", "to", "from_time_ns", "to_time_ns", "llc", "core"].map(String::from));
-    let mut csv = CsvWriter::new(out, Params::after_columns(header.into_iter().chain(columns), &params))?;
+    let mut csv = params.csv(out, header.into_iter().chain(columns))?;
     for entry @ Entry { run, extent, measurement, .. } in &results.entries {
         let mut keys = vec![Cell::from(run.name())];
         keys.extend(cells::settings(&run.data.settings).map(|(_, cell)| cell));
@@ -95,7 +95,7 @@ fn write(
         keys.extend([extent.from.time_ns(), extent.to.time_ns()].map(Cell::exact));
         keys.extend([(&run.data.llc).into(), cells::core(measurement.core)]);
         for row in rows(entry) {
-            csv.row(keys.iter().cloned().chain(row).chain(run.params.cells(&params)))?;
+            csv.row(keys.iter().cloned().chain(row).chain(params.cells(&run.params)))?;
         }
     }
     csv.flush()

@@ -95,15 +95,19 @@ impl<'a> StackEntry<'a> {
     fn changed(comparison: &Comparison<'a>, fields: &'a Fields) -> Self {
         Self {
             core: None,
-            requests: cells::number(comparison.requests.difference),
-            total_ns: comparison.total_ns.difference,
-            in_unit: InUnit::new(fields.unit, comparison.total.difference, comparison.unaccounted.difference),
+            requests: cells::number(comparison.requests.difference()),
+            total_ns: comparison.total_ns.difference(),
+            in_unit: InUnit::new(
+                fields.unit,
+                comparison.total.difference(),
+                comparison.unaccounted.difference(),
+            ),
             components: comparison
                 .components
                 .iter()
-                .map(|(name, change)| (*name, change.difference))
+                .map(|(name, change)| (*name, change.difference()))
                 .collect(),
-            fields: by_field(fields, |position| comparison.fields[position].difference),
+            fields: by_field(fields, |position| comparison.fields[position].difference()),
         }
     }
 }

@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 use indexmap::IndexMap;
 use serde::Serialize;
 use shared::experiment::{Params, Run};
-use shared::report::Report;
 use shared::report::json::Object;
+use shared::report::{ParamColumns, Report};
 use shared::table::{Cell, CsvWriter, Page, Table};
 
 use super::Layout;
@@ -53,9 +53,10 @@ impl Report for Timelines<'_> {
     }
 
     fn csv(&mut self, out: &mut dyn Write) -> Result<()> {
-        let names = Params::names(self.0.iter().map(|run| &run.params));
-        let mut csv = CsvWriter::new(out, Params::after_columns(SNAPSHOT_KEYS, &names))?;
-        self.rows().try_for_each(|(cells, params)| csv.row(cells.into_iter().chain(params.cells(&names))))?;
+        let columns = ParamColumns::of(self.0.iter().map(|run| &run.params));
+        let mut csv = columns.csv(out, SNAPSHOT_KEYS)?;
+        self.rows()
+            .try_for_each(|(cells, params)| csv.row(cells.into_iter().chain(columns.cells(params))))?;
         csv.flush()
     }
 

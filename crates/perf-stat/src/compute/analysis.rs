@@ -1,10 +1,12 @@
 //! All runs together: their summary, their comparison with the baseline, and the gate's verdict.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
+use shared::base::Warnings;
 use shared::base::text::list;
-use shared::base::{UsageError, Warnings};
-use shared::experiment::{self, Experiment, Gate, Incomplete, Params, Repeats, Run, Summary};
+use shared::experiment::{
+    self, Better, Experiment, Gate, Incomplete, Params, Repeats, Run, Selection, Summary,
+};
 
 use super::checks;
 use super::comparison::Baseline;
@@ -21,7 +23,7 @@ pub const COSTS: [&str; 4] = ["elapsed", "task-clock", "cycles", "instructions"]
 pub struct Criteria {
     /// The threshold of `--fail-on-regression`.
     pub gate_percent: Option<f64>,
-    pub higher_is_better: Vec<String>,
+    pub selection: Selection,
 }
 
 pub struct Analysis {
@@ -105,7 +107,7 @@ impl Verdict {
     ) -> Result<Self> {
         let regressions = Gate::new(threshold_percent).judge(summary, &is_gated, warnings)?;
         let is_judged = |field: &&experiment::Field| {
-            is_gated(field) && summary.rows_of(field).any(|row| row.sample.and(row.baseline).is_some())
+            is_gated(field) && summary.rows_of(field).any(|row| row.change.difference().is_some())
         };
         Ok(Self {
             threshold_percent,
@@ -116,7 +118,7 @@ impl Verdict {
 
     pub fn sentence(&self) -> String {
         let percent = self.threshold_percent;
-        let change = |row: &experiment::Row| match row.change_percent() {
+        let change = |row: &experiment::Row| match row.change.percent {
             Some(change) => format!("{} {change:+.1}%", row.name()),
             None => format!("{} rose from zero", row.name()),
         };
@@ -140,17 +142,14 @@ fn fields<'a>(samples: impl Iterator<Item = &'a Samples>) -> Vec<&'a Field> {
 
 /// `is_whole` says that the rows are whole runs, which should agree with their repeats.
 fn describe(fields: &[&Field], criteria: &Criteria, is_whole: bool) -> Result<Vec<experiment::Field>> {
-    let is_known = |name: &&String| {
-        fields.iter().any(|field| *field.name == **name) || BUILT_IN.iter().any(|metric| metric.name == *name)
-    };
-    if let Some(name) = criteria.higher_is_better.iter().find(|name| !is_known(name)) {
-        let known = list(fields.iter().map(|field| &field.name));
-        bail!(UsageError(format!("--higher-is-better {name}: no such field among {known}")));
-    }
+    let known = fields.iter().map(|field| &*field.name).chain(BUILT_IN.iter().map(|metric| metric.name));
+    criteria.selection.check_directions(&Vec::from_iter(known.collect::<IndexSet<_>>()))?;
     let described = fields.iter().map(|field| {
         let name = &*field.name;
-        let is_gain =
-            HIGHER_IS_BETTER.contains(&name) || criteria.higher_is_better.iter().any(|given| given == name);
+        let is_gain = criteria
+            .selection
+            .direction(name)
+            .map_or(HIGHER_IS_BETTER.contains(&name), |better| better == Better::Higher);
         experiment::Field::new(name, &*field.unit)
             .higher_is_better(is_gain)
             .steady(is_whole && COSTS.contains(&name))

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 use shared::experiment::{Configuration, Run};
-use shared::number::statistics::{Sample, change_percent};
+use shared::number::statistics::{Moments, change_percent};
 
 use super::recording::Recording;
 use super::row::{Compared, Field, Number, Part, Row, Value};
@@ -56,8 +56,8 @@ impl<'a> Baseline<'a> {
     /// A row sums its file's runs, so the sum of two runs must not be held against that of three.
     fn means_of_runs(&self, own: &Recording, part: &Part, field: &str) -> Option<(f64, f64)> {
         let before =
-            Sample::pooled(self.files.iter().flat_map(|run| run.data.samples.runs(part, field)))?.mean();
-        let after = Sample::pooled(own.samples.runs(part, field))?.mean();
+            Moments::pooled(self.files.iter().flat_map(|run| run.data.samples.runs(part, field)))?.mean();
+        let after = Moments::pooled(own.samples.runs(part, field))?.mean();
         Some((before, if self.is_reference { before } else { after }))
     }
 }
@@ -66,6 +66,8 @@ impl<'a> Baseline<'a> {
 fn mean(values: &[&Value]) -> Option<Number> {
     match values {
         [only] => only.known(),
-        _ => Sample::of(values.iter().filter_map(|value| value.to_f64())).map(|all| Number::Real(all.mean())),
+        _ => {
+            Moments::of(values.iter().filter_map(|value| value.to_f64())).map(|all| Number::Real(all.mean()))
+        }
     }
 }

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use indexmap::IndexMap;
-use shared::base::UsageError;
-use shared::base::text::{excerpt, list};
-use shared::experiment::nearest_name;
-use shared::number::expression::{self, Expression};
+use shared::base::text::list;
+use shared::experiment::{Selection, nearest_name, unknown_field};
+use shared::number::expression::Expression;
 
 use super::metric::{BUILT_IN, Origin};
 use crate::model::count::{self, COUNTS};
@@ -65,12 +64,9 @@ impl Formula {
 }
 
 impl Fields {
-    pub fn new(
-        chosen: Option<&[String]>,
-        own_metrics: &[expression::Metric],
-        overrides: Vec<Override>,
-        legacy_stall_ratios: bool,
-    ) -> Result<Self> {
+    pub fn new(selection: &Selection, overrides: Vec<Override>, legacy_stall_ratios: bool) -> Result<Self> {
+        selection.check_metrics(|name| fixed_names().any(|fixed| fixed == name))?;
+        let chosen = selection.names.as_ref();
         let mut fields = Self {
             vocabulary: Vocabulary::new(overrides),
             metrics: Vec::new(),
@@ -82,8 +78,7 @@ impl Fields {
         for built_in in BUILT_IN.iter().filter(|_| chosen.is_none()) {
             fields.operand(built_in.name)?;
         }
-        for (position, own) in own_metrics.iter().enumerate() {
-            check_own_metric(own, &own_metrics[position + 1..])?;
+        for own in &selection.metrics {
             fields.add_metric(&own.name, "", Origin::User, vec![own.expression.clone()])?;
         }
         let choose = |name: &String| Ok((Label::lasting(name), fields.operand(name)?));
@@ -155,31 +150,13 @@ impl Fields {
             self.metrics.iter().filter(|metric| metric.origin == Origin::User).map(|metric| &*metric.name);
         let known: Vec<&str> = fixed_names().chain(own).collect();
         let nearest = nearest_name(name, known.iter().copied().chain(others.iter().map(|other| &**other)));
-        let hint = nearest.map(|nearest| format!(" (did you mean {nearest}?)")).unwrap_or_default();
         let others =
             if others.is_empty() { String::new() } else { format!(", and in the input {}", list(others)) };
-        UsageError(format!(
-            "unknown field '{}'{hint}; the fields are {}{others}",
-            excerpt(name),
-            known.join(", ")
-        ))
-        .into()
+        unknown_field(name, nearest, &format!("the fields are {}{others}", known.join(", ")))
     }
 }
 
 fn fixed_names<'a>() -> impl Iterator<Item = &'a str> {
     let counts = COUNTS.iter().take(count::CPU_CLOCK.index() + 1).map(|(name, _)| *name);
     BUILT_IN.iter().map(|built_in| built_in.name).chain(counts)
-}
-
-fn check_own_metric(own: &expression::Metric, later: &[expression::Metric]) -> Result<()> {
-    let name = &own.name;
-    if fixed_names().any(|fixed| fixed == name) || later.iter().any(|other| other.name == *name) {
-        bail!(UsageError(format!("--metric {name}: a field of that name exists; choose another name")));
-    }
-    let is_undefined = |used: &&String| *used == name || later.iter().any(|other| other.name == **used);
-    if let Some(used) = own.expression.names().iter().find(is_undefined) {
-        bail!(UsageError(format!("--metric {name} uses {{{used}}}, which must be defined before it")));
-    }
-    Ok(())
 }

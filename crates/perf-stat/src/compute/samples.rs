@@ -2,7 +2,7 @@
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use shared::number::statistics::Sample;
+use shared::number::statistics::Moments;
 
 use super::row::{Field, Part, Value};
 use crate::model::spelling::Modes;
@@ -21,7 +21,7 @@ pub struct Series {
     pub field: Field,
     /// In the order in which the fields appeared.
     pub rank: usize,
-    pub runs: Vec<Sample>,
+    pub runs: Vec<Moments>,
     /// Those that its first run counted.
     pub modes: Option<Modes>,
     /// A later run counted some of those, and not the same: `cycles`, then `cycles:u`.
@@ -85,7 +85,7 @@ impl Samples {
         position(all, field).ok().map(|at| &all[at])
     }
 
-    pub fn runs(&self, part: &Part, field: &str) -> impl Iterator<Item = Sample> + use<'_> {
+    pub fn runs(&self, part: &Part, field: &str) -> impl Iterator<Item = Moments> + use<'_> {
         self.get(part, field).map_or(&[][..], |series| &series.runs).iter().copied()
     }
 }
@@ -94,11 +94,11 @@ fn position(all: &[Series], field: &str) -> Result<usize, usize> {
     all.binary_search_by(|series| (*series.field.name).cmp(field))
 }
 
-fn sample(value: &Value, repeats: u32) -> Option<Sample> {
+fn sample(value: &Value, repeats: u32) -> Option<Moments> {
     let (mean, n) = (value.to_f64()?, u64::from(repeats));
     Some(match value.spread_percent {
         // perf prints the standard error of the mean, which is the deviation over the root of n.
-        Some(percent) => Sample::reported(n, mean, mean * percent / 100.0 * (n as f64).sqrt()),
-        None => Sample::without_spread(n, mean),
+        Some(percent) => Moments::reported(n, mean, mean * percent / 100.0 * (n as f64).sqrt()),
+        None => Moments::without_spread(n, mean),
     })
 }

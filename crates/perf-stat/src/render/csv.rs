@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use shared::experiment::Params;
+use shared::report::ParamColumns;
 use shared::table::{CsvFields, CsvWriter};
 
 use super::{Source, exact};
@@ -16,7 +16,7 @@ const COLUMNS: [&str; 9] =
 pub struct Writer<'a> {
     csv: CsvWriter<'a>,
     has_command: bool,
-    param_names: Vec<String>,
+    params: ParamColumns,
     /// The source and interval that `first` is spelt for.
     spelt_for: Option<(String, Option<u64>)>,
     /// The columns that all rows of an interval begin with.
@@ -28,19 +28,13 @@ impl<'a> Writer<'a> {
         out: &'a mut dyn Write,
         has_baseline: bool,
         split: Split,
-        param_names: Vec<String>,
+        params: ParamColumns,
     ) -> Result<Self> {
         let figures: &[&str] =
             if has_baseline { &["baseline", "change_percent"] } else { &["coverage_percent"] };
         let columns = COLUMNS.iter().chain(figures).copied().chain(split.command.then_some("command"));
-        let csv = CsvWriter::new(out, Params::after_columns(columns, &param_names))?;
-        Ok(Self {
-            csv,
-            has_command: split.command,
-            param_names,
-            spelt_for: None,
-            first: CsvFields::default(),
-        })
+        let csv = params.csv(out, columns)?;
+        Ok(Self { csv, has_command: split.command, params, spelt_for: None, first: CsvFields::default() })
     }
 
     pub fn row(&mut self, source: Source<'_>, row: &Row) -> Result<()> {
@@ -83,7 +77,7 @@ impl<'a> Writer<'a> {
             if self.has_command {
                 line.text(row.part.command.as_deref().unwrap_or_default());
             }
-            for name in &self.param_names {
+            for name in &self.params.names {
                 line.text(source.params.get(name).unwrap_or_default());
             }
         })

@@ -89,7 +89,7 @@ pub fn gate(verdict: &Verdict) -> Gate<'_> {
     let regressions = verdict.regressions.iter().map(|row| Regression {
         params: &row.params,
         field: &row.field.name,
-        change_percent: row.change_percent(),
+        change_percent: row.change.percent,
     });
     Gate {
         threshold_percent: verdict.threshold_percent,

@@ -14,8 +14,8 @@ use anyhow::{Context, Result};
 use shared::base::{Outcome, Warnings};
 use shared::chart::Chart;
 use shared::experiment::Params;
-use shared::report::Report;
 use shared::report::json::Object;
+use shared::report::{ParamColumns, Report};
 use shared::table::{Cell, Page};
 
 pub use self::original::Layout;
@@ -110,7 +110,7 @@ impl Report for Results<'_> {
             return self.each_row(&mut |_, _| Ok(()))?.summary.write_csv(out);
         }
         let mut writer =
-            csv::Writer::new(out, self.has_baseline(), self.view.split, self.param_names.clone())?;
+            csv::Writer::new(out, self.has_baseline(), self.view.split, ParamColumns { names: self.param_names.clone() })?;
         self.each_row(&mut |source, row| writer.row(source, row))?;
         Ok(())
     }

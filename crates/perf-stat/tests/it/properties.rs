@@ -29,7 +29,7 @@ const FILES: [&str; 9] = [
 type Values = BTreeMap<String, (Number, Option<u16>)>;
 
 fn read(text: &[u8]) -> anyhow::Result<(Values, Warnings)> {
-    let fields = Fields::new(None, &[], Vec::new(), false)?;
+    let fields = Fields::new(&Default::default(), Vec::new(), false)?;
     let rules = Rules { fields, split: Split::default(), needs_samples: true };
     let (mut values, mut warnings) = (Values::new(), Warnings::default());
     let mut keep = |row: &Row| {

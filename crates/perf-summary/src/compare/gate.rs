@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use shared::base::Warnings;
 use shared::experiment::{Gate, Params, Row, Summary};
-use shared::number::statistics::Sample;
+use shared::number::statistics::Moments;
 
 use super::checks::{DOUBTS, broken_run};
 use super::cost::is_same_work;
@@ -73,7 +73,7 @@ impl Rules {
             gate.judge(summary, |field| field.name == name, warnings)?;
         }
         let is_tested_total =
-            |row: &Row| row.field.name == COST && self.has(Check::Total) && row.p_value().is_some();
+            |row: &Row| row.field.name == COST && self.has(Check::Total) && row.change.p_value.is_some();
         let rows: Vec<&Row> =
             summary.rows.iter().filter(|row| is_gated(&row.field.name) || is_tested_total(row)).collect();
         Ok(gate.regressions(&rows).into_iter().map(|regression| regression.row).collect())
@@ -156,7 +156,7 @@ impl Rules {
         }
         let ratio = |values: fn(&ScaledRecording<'_>) -> Vec<f64>| {
             let mean =
-                |side: &[ScaledRecording<'_>]| Sample::of(side.iter().flat_map(values)).map(Sample::mean);
+                |side: &[ScaledRecording<'_>]| Moments::of(side.iter().flat_map(values)).map(Moments::mean);
             Some(mean(runs)? / mean(baseline)?).filter(|ratio| ratio.is_finite())
         };
         let slowdown =
@@ -172,8 +172,9 @@ impl Rules {
 
 /// The dearest run minus the cheapest, on the side that has several.
 fn spread_percent(comparison: &Comparison<'_>) -> f64 {
-    let spread =
-        |side: &[ScaledRecording<'_>]| Sample::of(totals(side)).and_then(|all| Some(all.max()? - all.min()?));
+    let spread = |side: &[ScaledRecording<'_>]| {
+        Moments::of(totals(side)).and_then(|all| Some(all.max()? - all.min()?))
+    };
     let widest = [&comparison.runs, &comparison.baseline]
         .into_iter()
         .filter_map(|side| spread(side))

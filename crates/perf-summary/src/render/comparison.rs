@@ -48,9 +48,7 @@ fn single(
         page.table(&standing_out(comparison, "Functions that stand out", shown))?;
     }
     page.folded("More changes, times and runs", |page| {
-        let is_left = |one: &&Row| {
-            one.sample.or(one.baseline).is_some() && !notable.iter().any(|known| known.field == one.field)
-        };
+        let is_left = |one: &&Row| one.has_value() && !notable.iter().any(|known| known.field == one.field);
         let rows = configuration.rows[1..].iter().filter(is_left).map(|one| row(&one.field.name, one));
         let mut rest = vec![
             changes("More changes", &ranked[shown..], top - shown),
@@ -96,9 +94,8 @@ fn sweep(
 
 /// A row for each workload, and the geometric means last.
 fn workloads(study: &Study<'_>) -> Table {
-    let names = study.summary.param_names();
-    let header = names.iter().map(String::as_str).chain(["functions", "total cost", "", "verdict"]);
-    let mut table = Table { key_columns: names.len(), ..Table::new("", header) };
+    let params = study.summary.param_columns();
+    let mut table = params.table("", ["functions", "total cost", "", "verdict"]);
     for configuration in &study.configurations {
         let (functions, verdict) = match &configuration.judged {
             Some((comparison, verdict)) => {
@@ -107,28 +104,24 @@ fn workloads(study: &Study<'_>) -> Table {
             None => (Cell::Missing, "no partner"),
         };
         let cost = &configuration.rows[0];
-        let figures = [functions, cost.change_cell(), cost.evidence_cell(), verdict.into()];
-        table.rows.push(configuration.params.cells(&names).chain(figures).collect());
+        let figures = [functions, cost.change_cell(), cost.runs_cell(), verdict.into()];
+        table.rows.push(params.cells(&configuration.params).chain(figures).collect());
     }
-    let benchmark = names.iter().position(|name| study.summary.baseline_params.contains(name));
     for geomean in study.summary.geomeans.iter().filter(|geomean| geomean.field.name == fields::COST) {
-        let mut cells: Vec<Cell> = geomean.params.cells(&names).collect();
-        cells[benchmark.unwrap_or_default()] = "geomean".into();
+        let cells = params.geomean_cells(geomean);
         table.rows.push([cells, vec![Cell::Blank, geomean.change_cell(), Cell::Blank, Cell::Blank]].concat());
     }
     table.without_blank_columns()
 }
 
 fn figures(row: &Row) -> Vec<Cell> {
-    vec![row.baseline_cell(), row.mean_cell(), row.change_cell(), row.evidence_cell()]
+    vec![row.baseline_cell(), row.mean_cell(), row.change_cell(), row.runs_cell()]
 }
 
-/// The net change of the functions that stand out, or `~` if none does.
+/// The net change of the functions that stand out, within noise if none does.
 fn functions_cell(comparison: &Comparison<'_>) -> Cell {
-    match comparison.changes.standing_out().len() {
-        0 => "~".into(),
-        _ => format!("{:+.1}%", comparison.changes.net_percent()).into(),
-    }
+    let is_noise = comparison.changes.standing_out().is_empty();
+    Cell::Estimate { percent: comparison.changes.net_percent(), interval: None, is_noise }
 }
 
 fn standing_out(comparison: &Comparison<'_>, title: &str, top: usize) -> Table {
@@ -139,17 +132,16 @@ fn standing_out(comparison: &Comparison<'_>, title: &str, top: usize) -> Table {
 fn changes(title: &str, changes: &[&Change], top: usize) -> Table {
     top_rows(title, &["change", "from", "to", "module", "function"], changes, top, |change| {
         let Adjusted { baseline_percent: before, change_percent, stands_out } = change.adjusted;
-        let mark = if stands_out { "" } else { "~ " };
         let figures = [
-            format!("{mark}{change_percent:+.1}%"),
-            format!("{before:.1}%"),
-            format!("{:.1}%", (before + change_percent).abs()),
+            Cell::Estimate { percent: change_percent, interval: None, is_noise: !stands_out },
+            Cell::Percent(before),
+            Cell::Percent((before + change_percent).abs()),
         ];
         let name = change.function.name.as_deref().map(|name| match name.char_indices().nth(LONGEST_NAME) {
             Some((end, _)) => format!("{}...", &name[..end]),
             None => name.to_owned(),
         });
-        [&figures.map(Cell::from)[..], &[cell(&change.function.module), name.into()]].concat()
+        [&figures[..], &[cell(&change.function.module), name.into()]].concat()
     })
 }
 

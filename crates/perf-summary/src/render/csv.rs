@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use shared::experiment::Params;
+use shared::report::ParamColumns;
 use shared::table::{Cell, CsvWriter};
 
 use super::{Presentation, cell, mean_samples};
@@ -28,9 +28,9 @@ fn begin<'a>(
     out: &'a mut dyn Write,
     study: &Study<'_>,
     columns: &[&[&str]],
-) -> Result<(CsvWriter<'a>, Vec<String>)> {
-    let params = study.summary.param_names();
-    Ok((CsvWriter::new(out, Params::after_columns(columns.concat(), &params))?, params))
+) -> Result<(CsvWriter<'a>, ParamColumns)> {
+    let params = study.summary.param_columns();
+    Ok((params.csv(out, columns.concat())?, params))
 }
 
 fn rows(out: &mut dyn Write, study: &Study<'_>, first: &Profile, top: usize) -> Result<()> {
@@ -47,7 +47,7 @@ fn rows(out: &mut dyn Write, study: &Study<'_>, first: &Profile, top: usize) -> 
                 .kept_percent()
                 .map(Cell::exact)
                 .into_iter()
-                .chain(configuration.params.cells(&params))
+                .chain(params.cells(&configuration.params))
                 .collect();
             for (place, weight) in profile.rows().into_iter().take(top) {
                 let names = [&place.thread, &place.function.module, &place.function.name].map(cell);
@@ -78,7 +78,7 @@ fn callers(out: &mut dyn Write, study: &Study<'_>, top: usize) -> Result<()> {
                     profile.samples(weight).into(),
                     Cell::exact(profile.percent(weight)),
                 ];
-                csv.row(cells.into_iter().chain(configuration.params.cells(&params)))?;
+                csv.row(cells.into_iter().chain(params.cells(&configuration.params)))?;
             }
         }
     }
@@ -115,7 +115,7 @@ fn changes(out: &mut dyn Write, study: &Study<'_>, top: usize) -> Result<()> {
             ];
             let last = [Cell::exact(change.adjusted.change_percent)]
                 .into_iter()
-                .chain(configuration.params.cells(&params));
+                .chain(params.cells(&configuration.params));
             csv.row(cells.into_iter().chain(facts.clone()).chain(last))?;
         }
     }

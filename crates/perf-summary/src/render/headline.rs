@@ -1,7 +1,7 @@
 //! A comparison in one sentence.
 
 use shared::base::text::{counted, excerpt, list};
-use shared::experiment::{Row, Verdict as Significance};
+use shared::experiment::Row;
 
 use crate::compare::{Check, Comparison, Rules, Verdict};
 use crate::study::{Configuration, Study};
@@ -52,7 +52,7 @@ pub fn finding(configuration: &Configuration<'_>, rules: &Rules) -> String {
     };
     let fields = notable_fields(configuration, rules);
     let change = |row: &&Row| {
-        let by = row.change_percent().map_or(String::new(), |change| format!(" ({change:+.0}%)"));
+        let by = row.change.percent.map_or(String::new(), |change| format!(" ({change:+.0}%)"));
         format!("{} went from {} to {}{by}", row.field.name, row.baseline_cell(), row.mean_cell())
     };
     let cost = of_cost(comparison, verdict, &configuration.rows[0]);
@@ -107,13 +107,13 @@ fn of_cost(comparison: &Comparison<'_>, verdict: &Verdict, total: &Row) -> Optio
 pub fn notable_fields<'a>(configuration: &'a Configuration<'_>, rules: &Rules) -> Vec<&'a Row> {
     let Some((comparison, verdict)) = &configuration.judged else { return Vec::new() };
     let is_among = |checks: &[Check], row: &Row| checks.iter().any(|check| check.name() == row.field.name);
-    let size = |row: &Row| row.ratio().map_or(0.0, |ratio| ratio.ln().abs());
+    let size = |row: &Row| row.change.ratio().map_or(0.0, |ratio| ratio.ln().abs());
     // A time that has only followed the cost is no news.
     let followed = (comparison.change_percent() / 100.0).ln_1p().max(0.0);
     let least =
         |row: &Row| (LARGE_PERCENT / 100.0).ln_1p() + if row.field.unit == "kB" { 0.0 } else { followed };
     let is_large = |row: &&Row| {
-        let worsens = row.change_percent().is_some_and(|change| row.field.worsens(0.0, change));
+        let worsens = row.change.percent.is_some_and(|change| row.field.worsens(0.0, change));
         worsens && size(row) > least(row) && !is_within_noise(row) && is_sizeable(row, configuration)
     };
     let others = &configuration.rows[1..];
@@ -125,16 +125,16 @@ pub fn notable_fields<'a>(configuration: &'a Configuration<'_>, rules: &Rules) -
 
 /// System time that goes from 10 to 30 ms in a run of seconds has tripled, and means nothing.
 fn is_sizeable(row: &Row, configuration: &Configuration<'_>) -> bool {
-    let seconds = |row: &Row| row.sample.filter(|_| row.field.unit == "s").map(|sample| sample.mean());
+    let seconds = |row: &Row| row.mean().filter(|_| row.field.unit == "s");
     let longest = configuration.rows.iter().filter_map(seconds).fold(0.0, f64::max);
     seconds(row).is_none_or(|own| own > longest * LARGE_PERCENT / 100.0)
 }
 
 fn is_within_noise(row: &Row) -> bool {
-    row.verdict() == Some(Significance::WithinNoise)
+    row.change.is_within_noise()
 }
 
 /// With one run on a side, a change is neither within noise nor beyond it.
 fn is_beyond_noise(row: &Row) -> bool {
-    row.verdict().is_some_and(|verdict| verdict != Significance::WithinNoise)
+    row.change.p_value.is_some() && !row.change.is_within_noise()
 }

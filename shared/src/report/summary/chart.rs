@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use crate::chart::{
     Axis, BarChart, ChangeBar, Chart, Curve, GEOMEAN, Judgement, LineChart, Palette, Point, Stack,
 };
-use crate::experiment::{Field, Grid, Params, Row, Summary, Verdict};
-use crate::number::statistics::Sample;
+use crate::experiment::{Field, Grid, Params, Row, Summary};
+use crate::number::statistics::{self, Sample};
 
 impl Summary {
     /// The chart that suits the experiment, with a panel for each of `fields`:
@@ -36,14 +36,20 @@ impl Summary {
         let mut stacks = Vec::new();
         for benchmark in 0..grid.benchmarks.len() {
             let rows = (0..grid.variants.len()).map(|variant| grid.row(benchmark, variant));
-            let reference =
-                |row: &Row| stack(&Row { sample: row.baseline, is_reference: true, ..row.clone() });
+            let reference = |row: &Row| {
+                stack(&Row {
+                    sample: row.baseline.clone(),
+                    change: statistics::Change::of_means(row.change.before, row.change.before),
+                    is_reference: true,
+                    ..row.clone()
+                })
+            };
             stacks.extend(
                 adds_baseline.then(|| rows.clone().flatten().next().map(reference).unwrap_or_default()),
             );
             stacks.extend(rows.map(|row| row.map(&stack).unwrap_or_default()));
         }
-        let geomeans = self.geomeans_of(field).map(|geomean| geomean.ratio);
+        let geomeans = self.geomeans_of(field).map(|geomean| geomean.change.ratio());
         stacks.extend(adds_baseline.then_some(Some(1.0)).into_iter().chain(geomeans).map(Stack::plain));
 
         let label =
@@ -69,11 +75,11 @@ impl Summary {
         let chart =
             BarChart::grouped(title, "", self.group_names(&grid), labels).palette(Palette::of(&names));
         fields.iter().fold(chart.reference(1.0), |chart, field| {
-            let spread = |row: &Row| Some(row.sample?.stddev()? / row.baseline?.mean().abs());
+            let spread = |row: &Row| Some(row.stddev()? / row.change.before?.abs());
             let grid = self.grid(field);
-            let rows = grid.cells().map(|row| (row.and_then(Row::ratio), row.and_then(spread)));
+            let rows = grid.cells().map(|row| (row.and_then(|row| row.change.ratio()), row.and_then(spread)));
             let bars = rows
-                .chain(self.geomeans_of(field).map(|geomean| (geomean.ratio, None)))
+                .chain(self.geomeans_of(field).map(|geomean| (geomean.change.ratio(), None)))
                 .zip(names.iter().cycle());
             let stack = |((ratio, spread), name): ((Option<f64>, _), &String)| {
                 let name = if names.len() > Palette::SIZE { "" } else { name };
@@ -126,7 +132,7 @@ impl Summary {
             let series: Vec<_> = rows.chunk_by(|a, b| a.0 == b.0).collect();
             let mut curves = Vec::new();
             for rows in &series {
-                let curve = |side: &str, sample: fn(&Row) -> Option<Sample>| {
+                let curve = |side: &str, sample: fn(&Row) -> Option<&Sample>| {
                     let point = |row| {
                         Point::new(x(row), sample(row).map(Sample::mean))
                             .with_spread(sample(row).and_then(Sample::stddev))
@@ -134,13 +140,15 @@ impl Summary {
                     Curve::new(format!("{} {side}", rows[0].0).trim(), rows.iter().map(|(_, row)| point(row)))
                 };
                 if !self.has_baseline {
-                    curves.push(curve("", |row| row.sample));
+                    curves.push(curve("", |row| row.sample.as_ref()));
                     continue;
                 }
-                let captions =
-                    rows.iter().filter(|_| series.len() == 1).map(|(_, row)| row.change_cell().to_string());
-                curves.push(curve("this run", |row| row.sample).with_captions(captions));
-                curves.push(curve("baseline", |row| row.baseline));
+                let captions = rows
+                    .iter()
+                    .filter(|_| series.len() == 1)
+                    .map(|(_, row)| row.brief_change_cell().to_string());
+                curves.push(curve("this run", |row| row.sample.as_ref()).with_captions(captions));
+                curves.push(curve("baseline", |row| row.baseline.as_ref()));
             }
             chart.panel(Axis::new(&field.name, &field.unit), curves)
         })
@@ -154,14 +162,12 @@ impl Summary {
         };
         let mut changes = Vec::new();
         for field in fields {
-            for row in
-                self.rows_of(field).filter(|row| !row.is_reference && row.sample.or(row.baseline).is_some())
-            {
-                let is_noise = row.verdict() == Some(Verdict::WithinNoise);
-                let judgement = judgement(field, row.change_percent().filter(|_| !is_noise));
+            for row in self.rows_of(field).filter(|row| !row.is_reference && row.has_value()) {
+                let is_noise = row.change.is_within_noise();
+                let judgement = judgement(field, row.change.percent.filter(|_| !is_noise));
                 changes.push(ChangeBar::new(
                     label(&row.params.label(), field),
-                    row.change_percent(),
+                    row.change.percent,
                     judgement,
                 ));
             }
@@ -177,7 +183,7 @@ impl Summary {
         let labels =
             fields.iter().take(1).flat_map(|field| self.rows_of(field)).map(|row| row.params.label());
         let stack = |row: &Row| {
-            let Some(sample) = row.sample else { return Stack::default() };
+            let Some(sample) = &row.sample else { return Stack::default() };
             let caption = Axis::new("", &row.field.unit).text(sample.mean(), None);
             Stack::plain(Some(sample.mean())).with_spread(sample.stddev()).with_caption(caption)
         };

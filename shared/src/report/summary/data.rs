@@ -5,10 +5,10 @@ use std::io::Write;
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::experiment::{Geomean, Params, Row, Summary, Verdict};
-use crate::number::statistics::Sample;
+use crate::experiment::{Geomean, Params, Row, Summary};
+use crate::number::statistics::{Moments, Sample, Shift};
 use crate::report::json::Object;
-use crate::table::{Cell, CsvWriter};
+use crate::table::Cell;
 
 const COLUMNS: [&str; 13] = [
     "field",
@@ -66,38 +66,39 @@ impl Summary {
 
     /// What `--summary` makes of the CSV: a row for each configuration and field, with the parameters last.
     pub fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
-        let names = self.param_names();
-        let mut csv = CsvWriter::new(out, Params::after_columns(COLUMNS, &names))?;
+        let params = self.param_columns();
+        let mut csv = params.csv(out, COLUMNS)?;
         for row in &self.rows {
-            csv.row(RowEntry::of(row).cells().into_iter().chain(row.params.cells(&names)))?;
+            csv.row(RowEntry::of(row).cells().into_iter().chain(params.cells(&row.params)))?;
         }
         csv.flush()
     }
 }
 
 impl Figures {
-    fn of(sample: Option<Sample>) -> Self {
+    fn of(sample: Option<Moments>) -> Self {
         Self {
-            n: sample.map_or(0, Sample::n),
-            mean: sample.map(Sample::mean),
-            stddev: sample.and_then(Sample::stddev),
+            n: sample.map_or(0, Moments::n),
+            mean: sample.map(Moments::mean),
+            stddev: sample.and_then(Moments::stddev),
         }
     }
 }
 
 impl<'a> RowEntry<'a> {
     fn of(row: &'a Row) -> Self {
+        let moments = row.sample.as_ref().map(Sample::moments);
         Self {
             params: &row.params,
             field: &row.field.name,
             unit: &row.field.unit,
-            figures: Figures::of(row.sample),
-            min: row.sample.and_then(Sample::min),
-            max: row.sample.and_then(Sample::max),
-            baseline: row.baseline.map(|sample| Figures::of(Some(sample))),
-            change_percent: row.change_percent(),
-            p_value: row.p_value(),
-            verdict: row.verdict().map(Verdict::name),
+            figures: Figures::of(moments),
+            min: moments.and_then(Moments::min),
+            max: moments.and_then(Moments::max),
+            baseline: row.baseline.as_ref().map(|sample| Figures::of(Some(sample.moments()))),
+            change_percent: row.change.percent,
+            p_value: row.change.p_value,
+            verdict: row.change.shift().map(Shift::name),
         }
     }
 
@@ -126,7 +127,7 @@ impl<'a> GeomeanEntry<'a> {
         Self {
             params: &geomean.params,
             field: &geomean.field.name,
-            change_percent: geomean.change_percent(),
+            change_percent: geomean.change.percent,
             n: geomean.n,
             missing: &geomean.missing,
         }

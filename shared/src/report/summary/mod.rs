@@ -1,5 +1,6 @@
 //! The views of a summary: tables, charts, CSV and JSON.
 
+mod cells;
 mod chart;
 mod data;
 mod tables;

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use shared::number::statistics::Verdict;
+use shared::number::statistics::Shift;
 use shared::table::{Cell, CsvWriter};
 
 use crate::collect::Extras;
@@ -73,7 +73,7 @@ fn change(comparison: &Comparison, workload: &Workload) -> Vec<(&'static str, Ce
     vec![
         ("speedup", Cell::exact(change.speedup)),
         ("p_value", Cell::exact(change.p_value)),
-        ("verdict", change.verdict.map(Verdict::name).into()),
+        ("verdict", change.verdict.map(Shift::name).into()),
         ("instructions_change_percent", Cell::exact(change.instructions_percent)),
         ("suite_speedup", Cell::exact(suite.speedup)),
         ("suite_compared", suite.compared.into()),

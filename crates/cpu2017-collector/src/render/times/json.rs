@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use shared::number::statistics::Verdict;
+use shared::number::statistics::Shift;
 use shared::report::json::Object;
 
 use crate::model::status::Status;
@@ -76,7 +76,7 @@ pub fn write(object: &mut Object<'_>, Times { own, comparison, .. }: &Times) -> 
             baseline: baseline.and_then(|baseline| baseline.run.timing(&own.workload)).map(timing),
             speedup: change.speedup,
             p_value: change.p_value,
-            verdict: change.verdict.map(Verdict::name),
+            verdict: change.verdict.map(Shift::name),
             instructions_change_percent: change.instructions_percent,
         }
     });

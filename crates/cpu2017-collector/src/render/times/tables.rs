@@ -1,7 +1,7 @@
 //! Tables of times and scores. With a baseline the speed-ups lead, and each side's times follow.
 
 use anyhow::Result;
-use shared::number::statistics::Verdict;
+use shared::number::statistics::Shift;
 use shared::table::{Cell, Page, Table};
 
 use crate::collect::Extras;
@@ -21,7 +21,7 @@ pub fn write(page: &mut Page<'_>, Times { own, comparison, .. }: &Times, extras:
         .run
         .timings
         .iter()
-        .any(|timing| comparison.change(&timing.workload).verdict == Some(Verdict::WithinNoise))
+        .any(|timing| comparison.change(&timing.workload).verdict == Some(Shift::WithinNoise))
     {
         page.paragraph("~ means that the iterations scatter too much to show a difference.")?;
     }
@@ -139,10 +139,10 @@ fn suite_speedups(own: &Scored, comparison: &Comparison, extras: Extras) -> Tabl
     })
 }
 
-fn verdict(verdict: Verdict) -> Cell {
+fn verdict(verdict: Shift) -> Cell {
     match verdict {
-        Verdict::Higher => "faster",
-        Verdict::Lower => "slower",
+        Shift::Higher => "faster",
+        Shift::Lower => "slower",
         _ => "~",
     }
     .into()

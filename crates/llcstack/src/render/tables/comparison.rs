@@ -1,10 +1,10 @@
 //! A table for each run against the baseline: the components with the largest change first, then the fields.
 
 use shared::experiment::Field;
+use shared::number::statistics::Change;
 use shared::table::{Cell, Table};
 
 use super::{Item, field_cell, title};
-use crate::compute::compare::Change;
 use crate::compute::results::{Entry, Results};
 use crate::model::field::LATENCY;
 
@@ -38,9 +38,16 @@ fn table(results: &Results<'_>, entry: &Entry<'_>) -> Table {
     table.with_rows(rows).without_blank_columns()
 }
 
-fn latency_row(name: &str, Change { before, after, difference, percent }: Change, share: Cell) -> Vec<Cell> {
-    let [before, after] = [before, after].map(|mean| Cell::legible(mean, 2));
-    vec![name.into(), before, after, Cell::change(difference, 2), Cell::change(percent, 1), share]
+fn latency_row(name: &str, change: Change, share: Cell) -> Vec<Cell> {
+    let [before, after] = [change.before, change.after].map(|mean| Cell::legible(mean, 2));
+    vec![
+        name.into(),
+        before,
+        after,
+        Cell::change(change.difference(), 2),
+        Cell::change(change.percent, 1),
+        share,
+    ]
 }
 
 fn field_row(field: &Field, Change { before, after, percent, .. }: Change) -> Vec<Cell> {

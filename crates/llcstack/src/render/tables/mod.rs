@@ -6,7 +6,6 @@ mod single;
 
 use anyhow::Result;
 use shared::experiment::{Field, Summary};
-use shared::number::quantity;
 use shared::table::{Cell, Table};
 
 use super::{View, cells};
@@ -92,7 +91,7 @@ fn other_fields<'a>(results: &Results<'a>) -> Vec<Item<'a>> {
 
 fn field_cell(field: &Field, value: Option<f64>) -> Cell {
     match value {
-        Some(value) if !field.unit.is_empty() => quantity::text(value, None, &field.unit).into(),
+        Some(_) if !field.unit.is_empty() => field.cell(value, None),
         value => cells::figure(value),
     }
 }

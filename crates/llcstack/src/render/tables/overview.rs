@@ -1,6 +1,7 @@
 //! Several windows: a row for each, in a table of latencies, one of shares and one of the other fields.
 
 use anyhow::Result;
+use shared::report::ParamColumns;
 use shared::table::{Cell, Table, check_size};
 
 use super::{Item, other_fields, stack_parts};
@@ -12,7 +13,7 @@ type Named<'a> = Vec<(&'a str, Cell)>;
 
 /// The columns that say which row this is.
 struct Keys {
-    params: Vec<String>,
+    params: ParamColumns,
     has_dir: bool,
     has_window: bool,
     has_core: bool,
@@ -49,7 +50,8 @@ pub fn tables(results: &Results<'_>) -> Result<Vec<Table>> {
 
 impl Keys {
     fn new(results: &Results<'_>) -> Self {
-        let (params, runs) = (results.param_names(), results.runs);
+        let runs = results.runs;
+        let params = ParamColumns::of(runs.iter().map(|run| &run.params));
         let has_repeats = results.experiment.configurations.iter().any(|one| one.runs.len() > 1);
         let has_dir = runs.len() > 1 && (has_repeats || runs.iter().any(|run| run.params.is_empty()));
         Self { params, has_dir, has_window: results.is_series, has_core: results.has_cores() }
@@ -57,7 +59,7 @@ impl Keys {
 
     fn of(&self, Entry { run, extent, measurement, .. }: &Entry<'_>) -> Named<'_> {
         let mut keys: Named<'_> =
-            self.params.iter().map(String::as_str).zip(run.params.cells(&self.params)).collect();
+            self.params.names.iter().map(String::as_str).zip(self.params.cells(&run.params)).collect();
         keys.extend(self.has_dir.then(|| ("dir", run.name().into())));
         keys.extend(self.has_window.then(|| ("from", (&extent.from.name).into())));
         keys.extend(self.has_core.then(|| ("core", cells::core(measurement.core))));

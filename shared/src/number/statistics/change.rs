@@ -1,0 +1,133 @@
+//! The change from a baseline, with how well it is known.
+
+use super::{Estimate, Moments, SIGNIFICANCE, Sample, change_percent, geometric_mean, pairs};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Change {
+    /// The baseline's mean.
+    pub before: Option<f64>,
+    pub after: Option<f64>,
+    /// A rise from zero has none.
+    pub percent: Option<f64>,
+    /// Like the p-value, it needs a spread on both sides.
+    pub interval: Option<Interval>,
+    pub p_value: Option<f64>,
+    /// Of the ratio's logarithm, for geometric means.
+    logarithm: Option<Estimate>,
+}
+
+/// Holds the true change, in percent, 99 times in 100.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+/// How a mean lies against its baseline's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shift {
+    Higher,
+    Lower,
+    WithinNoise,
+}
+
+impl Change {
+    /// Of values whose spread is not known.
+    pub fn of_means(before: Option<f64>, after: Option<f64>) -> Self {
+        let percent = before.zip(after).and_then(|(before, after)| change_percent(before, after));
+        Self { before, after, percent, ..Self::default() }
+    }
+
+    /// The change of the mean, by Welch's test. For runs made in pairs, it is that of the pairs' ratios.
+    pub fn between(before: &Sample, after: &Sample) -> Self {
+        match pairs::log_ratios(before, after).and_then(|ratios| pairs::trimmed_mean(&ratios)) {
+            Some(ratio) => {
+                Self { before: Some(before.mean()), after: Some(after.mean()), ..Self::of_log_ratio(ratio) }
+            }
+            None => Self::of_moments(before.moments(), after.moments()),
+        }
+    }
+
+    pub fn of_moments(before: Moments, after: Moments) -> Self {
+        let means = Self::of_means(Some(before.mean()), Some(after.mean()));
+        let Some(difference) = Estimate::of_difference(before, after) else { return means };
+        let (low, high) = difference.times(100.0 / before.mean().abs()).bounds();
+        // What is never negative cannot fall by more than all of it.
+        let is_positive = [before, after].iter().all(|side| side.min().unwrap_or(side.mean()) > 0.0);
+        let low = if is_positive { low.max(-100.0) } else { low };
+        let logarithm = |side: Moments| {
+            Some(Estimate { centre: side.mean().ln(), ..Estimate::of_mean(side)?.times(1.0 / side.mean()) })
+        };
+        let logarithms = logarithm(before).zip(logarithm(after)).filter(|_| is_positive);
+        Self {
+            interval: (low.is_finite() && high.is_finite()).then_some(Interval { low, high }),
+            p_value: difference.p_value(),
+            logarithm: logarithms.map(|(before, after)| Estimate::sum(&[before.times(-1.0), after])),
+            ..means
+        }
+    }
+
+    /// From an estimate of the ratio's logarithm.
+    pub fn of_log_ratio(estimate: Estimate) -> Self {
+        let (percent, (low, high)) = (|logarithm: f64| logarithm.exp_m1() * 100.0, estimate.bounds());
+        Self {
+            percent: Some(percent(estimate.centre)),
+            interval: Some(Interval { low: percent(low), high: percent(high).min(f64::MAX) }),
+            p_value: estimate.p_value(),
+            logarithm: Some(estimate),
+            ..Self::default()
+        }
+    }
+
+    /// From an estimate of the change in percent.
+    pub fn of_percent(estimate: Estimate) -> Self {
+        let (low, high) = estimate.bounds();
+        let (percent, interval) = (Some(estimate.centre), Some(Interval { low, high }));
+        Self { percent, interval, p_value: estimate.p_value(), ..Self::default() }
+    }
+
+    /// It has an interval if all of `changes` have one.
+    pub fn geometric_mean(changes: &[Self]) -> Self {
+        let ratio = geometric_mean(changes.iter().filter_map(|change| change.ratio()));
+        let logarithms: Option<Vec<Estimate>> = changes.iter().map(|change| change.logarithm).collect();
+        let mean = logarithms
+            .filter(|_| ratio.is_some())
+            .map(|all| Estimate::sum(&all).times(1.0 / all.len() as f64));
+        Self {
+            percent: ratio.map(|ratio| (ratio - 1.0) * 100.0),
+            ..mean.map(Self::of_log_ratio).unwrap_or_default()
+        }
+    }
+
+    pub fn difference(self) -> Option<f64> {
+        Some(self.after? - self.before?)
+    }
+
+    /// The mean as a multiple of the baseline's.
+    pub fn ratio(self) -> Option<f64> {
+        self.percent.map(|percent| 1.0 + percent / 100.0)
+    }
+
+    /// `None` without a spread on both sides.
+    pub fn shift(self) -> Option<Shift> {
+        Some(match (self.p_value? < SIGNIFICANCE, self.percent.or(self.difference()) > Some(0.0)) {
+            (false, _) => Shift::WithinNoise,
+            (true, true) => Shift::Higher,
+            (true, false) => Shift::Lower,
+        })
+    }
+
+    pub fn is_within_noise(self) -> bool {
+        self.shift() == Some(Shift::WithinNoise)
+    }
+}
+
+impl Shift {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Higher => "higher",
+            Self::Lower => "lower",
+            Self::WithinNoise => "within-noise",
+        }
+    }
+}

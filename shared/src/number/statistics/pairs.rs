@@ -1,0 +1,31 @@
+//! The change between runs that were made in pairs, from the logarithms of the pairs' ratios.
+
+use super::{Estimate, Moments, Sample};
+
+/// Of the ratios, this share at each end is left out of the trimmed mean.
+const TRIMMED_SHARE: f64 = 0.2;
+/// A runner looks after every round, so its 99% takes three standard errors where one look takes 2.576.
+const FOR_REPEATED_LOOKS: f64 = 3.0 / 2.576;
+
+/// In ascending order. `None` unless the runs are two or more pairs of values above zero.
+pub fn log_ratios(before: &Sample, after: &Sample) -> Option<Vec<f64>> {
+    let pairs = before.paired_with(after).filter(|pairs| pairs.len() > 1)?;
+    let ratio = |&(before, after): &(f64, f64)| (before > 0.0 && after > 0.0).then(|| (after / before).ln());
+    let mut ratios: Vec<f64> = pairs.iter().map(ratio).collect::<Option<_>>()?;
+    ratios.sort_by(f64::total_cmp);
+    Some(ratios)
+}
+
+/// The trimmed mean of sorted values, with Yuen's error. A few disturbed pairs do not move it.
+pub fn trimmed_mean(sorted: &[f64]) -> Option<Estimate> {
+    let cut = (sorted.len() as f64 * TRIMMED_SHARE) as usize;
+    let kept = &sorted[cut..sorted.len() - cut];
+    let (least, greatest) = (*kept.first()?, *kept.last()?);
+    let variance = Moments::of(sorted.iter().map(|value| value.clamp(least, greatest)))?.variance()?;
+    let (all, count) = (sorted.len() as f64, kept.len() as f64);
+    Some(Estimate {
+        centre: Moments::of(kept.iter().copied())?.mean(),
+        error: FOR_REPEATED_LOOKS * (variance * (all - 1.0) / (count * (count - 1.0))).sqrt(),
+        freedom: count - 1.0,
+    })
+}
