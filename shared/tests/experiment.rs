@@ -122,8 +122,9 @@ fn repeats_are_compared_by_their_means() {
     assert_eq!(row["baseline"], json!({"n": 3, "mean": 375.0, "stddev": 5.0}));
     assert_eq!((&row["change_percent"], &row["verdict"]), (&json!(32.0), &json!("higher")));
     assert_eq!((&json["geomeans"], &json["warnings"]), (&json!([]), &json!([])));
+    // The error is 5.774, and t for 1.68 degrees of freedom is 13.7: that makes 21.1% of 375.
     let tables = lab.summary("new*", "old*").unwrap().tables();
-    assert_eq!(lines(&tables[0]), ["time|375 ± 5 ms|495 ± 7 ms|+32.0% (+6.5 to +57.5)|n=2+3"]);
+    assert_eq!(lines(&tables[0]), ["time|375 ± 5 ms|495 ± 7 ms|+32.0% (+10.9 to +53.1)|n=2+3"]);
     assert_eq!(lab.json("new1", "old*")["summary"][0]["verdict"], Value::Null);
 }
 

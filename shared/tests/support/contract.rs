@@ -1,5 +1,6 @@
 //! What every tool promises. A tool's tests include this file by path, and define
-//! `JOB` (the arguments of an ordinary run), `TEXT_INPUTS` and `VITAL_INPUTS` (without which it fails).
+//! `JOB` (the arguments of an ordinary run), `THREADED_JOB` (a script in which the tool starts a thread),
+//! `TEXT_INPUTS` and `VITAL_INPUTS` (without which it fails).
 
 use std::fs::{self, Permissions};
 use std::io::Read;
@@ -8,7 +9,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use shared::io::input::Input;
 
 use crate::support::{NAME, Run, Sandbox, workspace};
-use crate::{JOB, TEXT_INPUTS, VITAL_INPUTS};
+use crate::{JOB, TEXT_INPUTS, THREADED_JOB, VITAL_INPUTS};
 
 const EARLIER: &str = "an earlier result\n";
 
@@ -84,11 +85,19 @@ fn compressed_data_is_named_with_its_remedy() {
 }
 
 #[test]
+#[ignore = "needs strace and two cores"]
 fn the_work_goes_on_where_no_thread_can_be_started() {
     let sandbox = Sandbox::new();
+    sandbox.write("job.sh", THREADED_JOB);
+    let traced = |setting: &str| {
+        let strace = format!("strace -f -o calls -e trace=clone,clone3 env {setting}");
+        let run = sandbox.shell(&format!("{strace} sh job.sh")).succeeds();
+        (sandbox.read("calls").contains("CLONE_THREAD"), run.out, run.err)
+    };
+    let (has_threads, out, err) = traced("");
+    assert!(has_threads && !out.is_empty());
     // Unlike `ulimit -u`, a stack that cannot be had stops root's threads too.
-    let alone = sandbox.shell(&format!("RUST_MIN_STACK={} {NAME} {JOB}", 1u64 << 60)).quietly();
-    assert_eq!(alone.out, sandbox.run(JOB).out);
+    assert_eq!(traced(&format!("RUST_MIN_STACK={}", 1u64 << 60)), (false, out, err));
 }
 
 #[test]
@@ -209,13 +218,22 @@ fn latex_compiles() {
 #[ignore = "needs util-linux's script"]
 fn tables_fit_a_narrow_terminal() {
     let sandbox = Sandbox::new();
-    let examples =
-        examples().into_iter().map(|(command, _)| command).filter(|command| !command.contains('|'));
-    for command in examples.chain([format!("{NAME} {JOB}")]) {
-        sandbox.write("narrow.sh", format!("stty cols 60 rows 40; {command} --format table 2>/dev/null"));
-        let shown = sandbox.shell("script -qc 'sh narrow.sh' /dev/null </dev/null").out;
-        assert!(shown.lines().all(|line| line.chars().count() <= 60), "$ {command}\n{shown}");
-        assert!(!shown.is_empty() || command != format!("{NAME} {JOB}"));
+    let is_plain = |command: &String| !command.contains(['|', '>']) && !command.contains(" -o ");
+    let examples = examples().into_iter().filter(|example| is_plain(&example.command) && example.status != 1);
+    let examples = examples.map(|example| (example.command, example.status));
+    for (command, status) in examples.chain([(format!("{NAME} {JOB}"), 0)]) {
+        // The format goes before a command that is to be measured, and after any other format.
+        let (flags, measured) = command.split_at(command.find(" -- ").unwrap_or(command.len()));
+        sandbox.write("narrow.sh", format!("stty cols 60 rows 40; {flags} --format table{measured} 2>said"));
+        let run = sandbox.shell("script -qec 'sh narrow.sh' /dev/null </dev/null");
+        if run.status == Some(2) && sandbox.read("said").contains("--format") {
+            // The example has a layout of its own, such as perf-stat's `raw`.
+            assert_ne!(command, format!("{NAME} {JOB}"));
+            continue;
+        }
+        assert_eq!(run.status, Some(status), "$ {command}\n{}", sandbox.read("said"));
+        assert!(run.out.contains("---"), "$ {command}\n{}", run.out);
+        assert!(run.out.lines().all(|line| line.chars().count() <= 60), "$ {command}\n{}", run.out);
     }
 }
 
@@ -237,17 +255,26 @@ fn the_tool_explains_itself() {
     );
 }
 
-/// Each `$` line of the `console` blocks that calls this tool, and the output shown for it.
-fn examples() -> Vec<(String, String)> {
+struct Example {
+    command: String,
+    /// 0, unless the command ends in a comment such as `# exits 3`.
+    status: i32,
+    shown: String,
+}
+
+/// Each `$` line of the `console` blocks that calls this tool.
+fn examples() -> Vec<Example> {
+    let own = |name| format!("crates/{NAME}/{name}");
+    let manuals = [own("README.md"), own("REFERENCE.md"), "README.md".to_owned(), "GUIDE.md".to_owned()];
     let mut examples = Vec::new();
-    for manual in [format!("crates/{NAME}/README.md"), "README.md".to_owned()] {
-        let text = fs::read_to_string(workspace().join(manual)).unwrap();
+    for text in manuals.iter().filter_map(|manual| fs::read_to_string(workspace().join(manual)).ok()) {
         let blocks = text.split("```console").skip(1).map(|block| block.split("```").next().unwrap());
-        for example in
-            blocks.flat_map(|block| block.split("\n$ ").skip(1)).filter(|example| example.starts_with(NAME))
-        {
-            let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-            examples.push((command.to_owned(), shown.to_owned()));
+        let all = blocks.flat_map(|block| block.split("\n$ ").skip(1));
+        for example in all.filter(|example| example.starts_with(NAME)) {
+            let (line, shown) = example.split_once('\n').unwrap_or((example, ""));
+            let (command, status) = line.split_once(" # exits ").unwrap_or((line, "0"));
+            let (command, shown) = (command.trim().to_owned(), shown.to_owned());
+            examples.push(Example { command, status: status.parse().unwrap(), shown });
         }
     }
     assert!(examples.len() >= 3);
@@ -258,14 +285,13 @@ fn examples() -> Vec<(String, String)> {
 #[test]
 fn the_manuals_examples_work() {
     let sandbox = Sandbox::new();
-    for (command, shown) in examples() {
-        let printed = sandbox
-            .shell(&format!("exec 2>&1; {command}"))
-            .out
-            .replace(sandbox.dir.to_str().unwrap(), "/data");
+    for Example { command, status, shown } in examples() {
+        let run = sandbox.shell(&format!("exec 2>&1; {command}"));
+        let printed = run.out.replace(sandbox.dir.to_str().unwrap(), "/data");
         let lines =
             |text: &str| text.trim().lines().map(|line| line.trim_end().to_owned()).collect::<Vec<_>>();
         assert!(matches(&lines(&shown), &lines(&printed)), "$ {command}\n{printed}");
+        assert_eq!(run.status, Some(status), "$ {command}\n{printed}");
     }
 }
 

@@ -12,6 +12,7 @@ mod prefixes;
 mod times;
 
 const JOB: &str = "cpu2017 --size test --workloads 505 --status --instructions";
+const THREADED_JOB: &str = "cpu2017-collector cpu2017 --size test --instructions";
 const TEXT_INPUTS: &[&str] = &[
     "cpu2017/benchspec/CPU/505.mcf_r/run/run_base_test_gcc-m64.0000/speccmds.cmd",
     "cpu2017/benchspec/CPU/505.mcf_r/run/run_base_test_gcc-m64.0000/speccmds.out",

@@ -13,5 +13,7 @@ mod text;
 mod window;
 
 const JOB: &str = "log.txt mpstat --mpstat-file 'threads={threads}-value_size={value_size}.json'";
+const THREADED_JOB: &str = "printf '%2000000s' >>mpstat/threads=1-value_size=100.json
+    extend-log log.txt mpstat --mpstat-file 'threads={threads}-value_size={value_size}.json'";
 const TEXT_INPUTS: &[&str] = &["log.txt", "mpstat/threads=1-value_size=100.json"];
 const VITAL_INPUTS: &[&str] = &["log.txt"];

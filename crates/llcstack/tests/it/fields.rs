@@ -158,8 +158,8 @@ fn metrics_combine_counters_fields_and_earlier_metrics() {
         ]
     );
     assert!(words(&sandbox.run(&format!("r {flags}")).quietly().out).contains(&"rate 25 20 40".to_owned()));
-    sandbox.run("r --metric 'a={b}' --metric b=1").exits(2, "only those before it");
-    sandbox.run("r --metric ipc=1").exits(2, "that name already");
+    sandbox.run("r --metric 'a={b}' --metric b=1").exits(2, "must be defined before it");
+    sandbox.run("r --metric ipc=1").exits(2, "that name exists");
 }
 
 #[test]
@@ -181,9 +181,8 @@ fn an_unknown_name_is_a_usage_error_that_suggests_the_nearest() {
         ("l2mpki", "l2-mpki"),
         ("num-incorrect", "branch_predictor.num-incorrect"),
     ] {
-        let run = sandbox
-            .run(&format!("'sweep/*/*' --fields {typed}"))
-            .exits(2, &format!("did you mean '{meant}'?"));
+        let run =
+            sandbox.run(&format!("'sweep/*/*' --fields {typed}")).exits(2, &format!("did you mean {meant}?"));
         assert_eq!(run.err.lines().count(), 1);
     }
     sandbox.run("listing --metric 'x={L3.lods}'").exits(2, "L3.loads");

@@ -12,5 +12,6 @@ mod text;
 mod views;
 
 const JOB: &str = "-d l3-2mb";
+const THREADED_JOB: &str = "llcstack 'sweep/{bench}/{size}mb'";
 const TEXT_INPUTS: &[&str] = &["l3-2mb/sim.cfg"];
 const VITAL_INPUTS: &[&str] = &["l3-2mb/sim.cfg", "l3-2mb/sim.stats.sqlite3"];

@@ -58,7 +58,7 @@ fn two_runs_against_three_compare_their_means() {
     // A ratio is worked out for each run first.
     let ipc = report["summary"].as_array().unwrap().iter().find(|row| row["field"] == "IPC").unwrap();
     assert_close(&ipc["mean"], (600.0 / 390.0 + 600.0 / 402.0) / 2.0);
-    assert!(sandbox.run("--input new --baseline old").out.contains("396 ± 8  +32.0%  (p=0.003, n=2+3)"));
+    assert!(sandbox.run("--input new --baseline old").out.contains("396 ± 8  +32.0% (+"));
 }
 
 #[test]

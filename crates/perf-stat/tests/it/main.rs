@@ -13,5 +13,6 @@ mod properties;
 mod saved;
 
 const JOB: &str = "--input before.txt";
+const THREADED_JOB: &str = "perf-stat --input 'sweep/new/threads{threads}-*.txt'";
 const TEXT_INPUTS: &[&str] = &["before.txt"];
 const VITAL_INPUTS: &[&str] = &["before.txt"];

@@ -14,5 +14,6 @@ mod timing;
 mod views;
 
 const JOB: &str = ". pipeline";
+const THREADED_JOB: &str = "perf-summary 'indexer/new*'";
 const TEXT_INPUTS: &[&str] = &["pipeline.perf.txt", "pipeline_db_bench.txt"];
 const VITAL_INPUTS: &[&str] = &["pipeline.perf.txt"];

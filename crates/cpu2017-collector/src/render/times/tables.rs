@@ -149,9 +149,9 @@ fn verdict(verdict: Shift) -> Cell {
 }
 
 fn percent(value: Option<f64>) -> Cell {
-    value.map(|value| format!("{value:.1}%")).into()
+    value.map(Cell::Percent).into()
 }
 
 fn signed_percent(value: Option<f64>) -> Cell {
-    value.map(|value| format!("{value:+.1}%")).into()
+    value.map(|percent| Cell::Estimate { percent, interval: None, is_noise: false }).into()
 }
