@@ -109,8 +109,12 @@ impl Report for Results<'_> {
         if self.view.wants_summary {
             return self.each_row(&mut |_, _| Ok(()))?.summary.write_csv(out);
         }
-        let mut writer =
-            csv::Writer::new(out, self.has_baseline(), self.view.split, ParamColumns { names: self.param_names.clone() })?;
+        let mut writer = csv::Writer::new(
+            out,
+            self.has_baseline(),
+            self.view.split,
+            ParamColumns { names: self.param_names.clone() },
+        )?;
         self.each_row(&mut |source, row| writer.row(source, row))?;
         Ok(())
     }
