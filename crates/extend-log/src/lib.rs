@@ -2,15 +2,12 @@
 #![doc(hidden)]
 
 pub mod cli;
-mod join;
+pub mod compute;
 pub mod model;
 pub mod read;
 mod records;
 mod render;
 mod results;
-mod summary;
-pub mod timeline;
-mod window;
 
 use std::path::PathBuf;
 
@@ -19,7 +16,8 @@ use shared::base::progress;
 use shared::base::{Outcome, Warnings};
 use shared::report::{Destination, Format};
 
-use crate::join::Namesakes;
+use crate::compute::join::ClashingKeys;
+use crate::compute::window;
 use crate::model::sweep::{Entry, Sweep};
 use crate::read::source::Source;
 use crate::read::spool::Spool;
@@ -66,16 +64,16 @@ pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
 fn read_and_match(options: &Options, warnings: &mut Warnings) -> Result<(Sweep, Option<Spool>)> {
     let time_keys = options.log_request.time_keys.as_ref();
     let mut spool = (options.join || time_keys.is_some()).then(Spool::new).transpose()?;
-    let mut namesakes = Namesakes::default();
+    let mut clashing = ClashingKeys::default();
     let keep = |entry: Entry<'_>| {
         if let (true, Entry::Record(record)) = (options.join, entry) {
-            namesakes.note(record);
+            clashing.note(record);
         }
         spool.as_mut().map_or(Ok(()), |spool| spool.push(entry))
     };
     let mut sweep =
         read::sweep(&options.log, &options.log_request, &options.recording_request, warnings, keep)?;
-    namesakes.warn_of_clashes(&sweep, warnings);
+    clashing.warn_of_clashes(&sweep, warnings);
     match time_keys.zip(spool.as_mut()) {
         None => sweep.select_all_samples(),
         Some((time_keys, spool)) => {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::join::{Joined, Joiner};
+use crate::compute::join::{Joined, Joiner};
 use crate::model::load::Load;
 use crate::model::record::{Fields, Record};
 use crate::model::sweep::{Entry, Sweep};

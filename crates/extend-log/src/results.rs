@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 use shared::base::Warnings;
+use shared::experiment::Summary;
 
+use crate::compute::groups::Groups;
+use crate::compute::summary;
 use crate::model::sweep::Sweep;
 use crate::records::Records;
-use crate::summary::{Groups, Summary};
 
 pub struct Results {
     pub sweep: Sweep,
@@ -23,10 +25,9 @@ impl Results {
             Records::Joined(spool) => {
                 let mut groups = Groups::empty(&self.sweep);
                 spool.replay_records(|record| groups.add(record, &mut self.warnings))?;
-                groups.warn_of_partial_means(&mut self.warnings);
                 groups
             }
         };
-        Summary::new(&self.sweep, groups, &self.fields)
+        summary::of(&groups.finish(&mut self.warnings)?, &self.fields)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
+use extend_log::compute::timeline;
 use extend_log::read::recording::{Request, Samples};
 use extend_log::read::time_keys::TimeKeys;
-use extend_log::timeline;
 use shared::base::Warnings;
 use shared::io::input::Input;
 

@@ -60,7 +60,7 @@ fn cells(keys: &Keys, fields: &Fields) -> impl Iterator<Item = Cell> {
 }
 
 /// A parameter such as `1.50`, which a log keeps as typed, is a number here.
-pub fn cell(value: &Value) -> Cell {
+fn cell(value: &Value) -> Cell {
     match value {
         Value::None => Cell::Missing,
         Value::Integer(digits) => digits.parse().map_or_else(|_| digits.into(), Cell::Integer),

@@ -1,8 +1,7 @@
 //! The output formats.
 
-mod chart;
 mod csv;
-mod table;
+mod summary;
 
 use std::io::Write;
 
@@ -46,7 +45,7 @@ impl Report for Results {
     type Layout = Layout;
 
     fn tables(&mut self, page: &mut Page<'_>) -> Result<()> {
-        page.table(&table::means(&self.summary()?)?)
+        page.table(&summary::table(&self.summary()?))
     }
 
     fn csv(&mut self, out: &mut dyn Write) -> Result<()> {
@@ -64,7 +63,7 @@ impl Report for Results {
     }
 
     fn chart(&mut self) -> Result<Chart> {
-        Ok(chart::draw(&self.summary()?))
+        Ok(summary::chart(&self.summary()?, !self.fields.is_empty()))
     }
 
     fn own(&mut self, Layout::Log: Layout, out: &mut dyn Write) -> Result<()> {

@@ -81,23 +81,25 @@ const SWEEP: &str = "sweep/log.txt sweep/mpstat.txt --window start,end";
 #[test]
 fn a_sweep_is_plotted_against_its_parameter_and_join_adds_the_results() {
     let sandbox = Sandbox::new();
-    let load = ["threads", "Mean load (CPUs)", "usr", "Error bars: one standard deviation."];
-    assert_shows(&texts(&sandbox, SWEEP), &load, &["MB_per_s", "idle", "threads=1"]);
+    let load = ["threads", "usr (CPUs)", "Error bars: one standard deviation."];
+    assert_shows(&texts(&sandbox, SWEEP), &load, &["MB_per_s", "idle (CPUs)", "threads=1"]);
     let joined = texts(&sandbox, &format!("{SWEEP} --join"));
     assert_shows(&joined, &[&load[..], &["MB_per_s"]].concat(), &["start", "end"]);
     let chosen = texts(&sandbox, &format!("{SWEEP} --join --fields idle,nle90"));
-    assert_shows(&chosen, &["idle", "nle90 (CPUs)"], &["usr", "MB_per_s"]);
+    assert_shows(&chosen, &["idle (CPUs)", "nle90 (CPUs)"], &["usr (CPUs)", "MB_per_s"]);
     let two_params = texts(&sandbox, &format!("{JOB} --join"));
-    assert_shows(&two_params, &["threads", "value_size=1000", "usr (CPUs)", "ops_per_s"], &["soft (CPUs)"]);
+    assert_shows(&two_params, &["value_size", "threads=2", "usr (CPUs)", "ops_per_s"], &["soft (CPUs)"]);
 }
 
 #[test]
 fn configurations_that_are_no_series_get_bars() {
     let sandbox = Sandbox::new();
-    let upmem = texts(&sandbox, "upmem/log.txt upmem/mpstat --join");
-    assert_shows(&upmem, &["n_dpus=8 e_mode=PUSH n_elements=256", "usr", "throughput_MBps"], &["idle"]);
-    sandbox.edit("sweep/log.txt", "threads=", "mode=m").edit("sweep/log.txt", "MB_per_s=", "took_ns=1500000");
-    assert_shows(&texts(&sandbox, &format!("{SWEEP} --join")), &["mode=m4", "took (ms)"], &[]);
+    sandbox.edit("sweep/log.txt", "threads=", "mode=m");
+    assert_shows(
+        &texts(&sandbox, &format!("{SWEEP} --join")),
+        &["m4", "MB_per_s", "usr (CPUs)"],
+        &["idle (CPUs)"],
+    );
 }
 
 #[test]

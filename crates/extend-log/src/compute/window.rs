@@ -6,9 +6,9 @@ use jiff::tz::TimeZone;
 use shared::base::Warnings;
 use shared::base::text::{counted, excerpt};
 
+use super::timeline::{self, Timeline};
 use crate::model::stamp::{Day, Period, Since};
 use crate::model::sweep::{LoggedRecord, Recording, Sweep};
-use crate::timeline::{self, Timeline};
 
 const USE_ISO: &str = "record with S_TIME_FORMAT=ISO";
 

@@ -87,9 +87,9 @@ fn mean_load(loads: &[Load]) -> Fields {
 
 /// The log's own attributes that are named like the added ones.
 #[derive(Default)]
-pub struct Namesakes(BTreeSet<Vec<u8>>);
+pub struct ClashingKeys(BTreeSet<Vec<u8>>);
 
-impl Namesakes {
+impl ClashingKeys {
     pub fn note(&mut self, record: LoggedRecord<'_>) {
         if record.configuration.is_some() {
             let keys = pairs(record.text.attributes).flatten();

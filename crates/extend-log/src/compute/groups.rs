@@ -1,0 +1,120 @@
+//! Gathers the records that share a row of the summary.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use bstr::ByteSlice;
+use shared::base::Warnings;
+use shared::base::text::excerpt;
+use shared::number::statistics::Moments;
+use shared::table::check_size;
+
+use super::summary::{Group, Measure};
+use crate::model::record::{Value, fields};
+use crate::model::sweep::{ConfigurationId, LoggedRecord, Selection, Sweep};
+
+#[derive(Default)]
+struct Gathered {
+    values: BTreeMap<Measure, Moments>,
+    samples: Selection,
+}
+
+pub struct Groups<'a> {
+    sweep: &'a Sweep,
+    /// Records of different names measure different things, so they stay apart.
+    groups: BTreeMap<(ConfigurationId, Vec<u8>), Gathered>,
+    attributes: BTreeSet<Vec<u8>>,
+    /// Attributes that have had no number, with the first such line.
+    non_numeric: BTreeMap<Vec<u8>, u64>,
+}
+
+impl<'a> Groups<'a> {
+    /// For [`Groups::add`] to fill.
+    pub fn empty(sweep: &'a Sweep) -> Self {
+        Self { sweep, groups: BTreeMap::new(), attributes: BTreeSet::new(), non_numeric: BTreeMap::new() }
+    }
+
+    /// A group without attributes for each configuration.
+    pub fn of_configurations(sweep: &'a Sweep) -> Self {
+        let mut all = Self::empty(sweep);
+        for id in (0..sweep.configurations.len()).map(ConfigurationId) {
+            all.groups.entry((id, Vec::new())).or_default().samples = sweep[id].samples.clone();
+        }
+        all
+    }
+
+    pub fn add(&mut self, record: LoggedRecord<'_>, warnings: &mut Warnings) -> Result<()> {
+        let Some(id) = record.configuration else { return Ok(()) };
+        let sweep = self.sweep;
+        let group = self.groups.entry((id, record.text.name.to_vec())).or_default();
+        group.samples.add(sweep.samples_in(id, record.window));
+        for (name, value) in fields(record.text.attributes, Value::attribute)? {
+            if sweep.time_keys.contains(&name) {
+                continue;
+            }
+            let Value::Float(value) = value else {
+                self.non_numeric.entry(name).or_insert(record.line);
+                continue;
+            };
+            if !value.is_finite() {
+                let (log, line, name) = (&sweep.log_name, record.line, excerpt(&name));
+                let message = format_args!("{log}:{line}: {name} is {value}, so its mean has no value");
+                warnings.add("attributes without a mean", message);
+            }
+            add(&mut group.values, Measure::Attribute(name.to_str_lossy().into_owned()), value);
+            self.attributes.insert(name);
+        }
+        check_size(self.groups.len(), 1 + sweep.key_params.len() + self.attributes.len())
+    }
+
+    /// In the order of the configurations, with the parameters that tell them apart, or all if none does.
+    pub fn finish(self, warnings: &mut Warnings) -> Result<Vec<Group>> {
+        self.warn_of_partial_means(warnings);
+        let sweep = self.sweep;
+        check_size(self.groups.len(), sweep.key_params.len())?;
+        let keys = || self.groups.keys();
+        let mut params: Vec<&Vec<u8>> = sweep.key_params.iter().collect();
+        params.retain(|&name| varies(keys().map(|(id, _)| sweep[*id].params.get(name))));
+        if params.is_empty() {
+            params.extend(&sweep.key_params);
+        }
+        let name_key = if params.iter().any(|param| *param == b"name") { "record" } else { "name" };
+        let name_key = varies(keys().map(|(_, name)| name)).then_some(name_key);
+
+        let mut groups = Vec::new();
+        for ((id, name), Gathered { mut values, samples }) in self.groups {
+            let loads = || samples.of(&sweep[sweep[id].recording].loads);
+            add(&mut values, Measure::Samples, loads().count() as f64);
+            for load in loads() {
+                load.metrics().for_each(|(name, cpus)| add(&mut values, Measure::Metric(name.into()), cpus));
+                load.counts().for_each(|(name, cpus)| add(&mut values, Measure::Count(name.into()), cpus));
+            }
+            check_size(groups.len() + 1, params.len() + values.len())?;
+            let own =
+                params.iter().filter_map(|&key| Some((&key[..], sweep[id].params.get(key)?.spelling())));
+            let own = own.chain(name_key.map(|key| (key.as_bytes(), name)));
+            let params = own.map(|(key, value)| (key.to_str_lossy(), value.to_str_lossy().into_owned()));
+            groups.push(Group { params: params.collect(), values });
+        }
+        Ok(groups)
+    }
+
+    /// Warns of attributes that are numbers in some records only, as when the benchmark crashed in one.
+    fn warn_of_partial_means(&self, warnings: &mut Warnings) {
+        for (name, line) in self.non_numeric.iter().filter(|(name, _)| self.attributes.contains(*name)) {
+            let (log, name) = (&self.sweep.log_name, excerpt(name));
+            let message =
+                format_args!("{log}:{line}: {name} is no number, so its mean leaves such records out");
+            warnings.add("attributes that are no number", message);
+        }
+    }
+}
+
+fn add(values: &mut BTreeMap<Measure, Moments>, measure: Measure, value: f64) {
+    let one = Moments::one(value);
+    values.entry(measure).and_modify(|all| *all = Moments::pooled([*all, one]).unwrap_or(one)).or_insert(one);
+}
+
+fn varies<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {
+    values.next().is_some_and(|first| values.any(|value| value != first))
+}

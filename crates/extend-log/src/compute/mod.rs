@@ -1,0 +1,7 @@
+//! From the sweep to the load of each record and configuration. Nothing here reads or writes.
+
+pub mod groups;
+pub mod join;
+pub mod summary;
+pub mod timeline;
+pub mod window;
