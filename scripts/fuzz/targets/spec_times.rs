@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
         assert!(own.scores.iter().all(|score| score.value.is_none() || score.missing.is_empty()));
         let comparison = Comparison::new(&own, Scored::new(run), &mut Warnings::default());
         for timing in &own.run.timings {
-            assert!(comparison.change(&timing.workload).speedup.is_none_or(|speedup| speedup == 1.0));
+            assert!(comparison.speedup(&timing.workload).factor.is_none_or(|speedup| speedup == 1.0));
         }
     }
 });

@@ -2,7 +2,7 @@
 
 use shared::base::Warnings;
 use shared::base::text::list;
-use shared::number::statistics::{self, Moments, Shift, change_percent, geometric_mean};
+use shared::number::statistics::{Change, Moments, geometric_mean};
 
 use super::score::Scored;
 use crate::model::catalog::{Suite, Workload};
@@ -11,27 +11,26 @@ use crate::model::timing::Timing;
 pub struct Comparison {
     pub baseline: Scored,
     /// For the workloads that both sides have.
-    changes: Vec<(Workload, Change)>,
-    suites: Vec<(Suite, SuiteChange)>,
+    speedups: Vec<(Workload, Speedup)>,
+    suites: Vec<(Suite, SuiteSpeedup)>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Change {
-    /// Above 1 is faster.
-    pub speedup: Option<f64>,
-    /// Whether the speeds of the two sides' iterations differ by more than they scatter.
-    pub p_value: Option<f64>,
-    pub verdict: Option<Shift>,
-    pub instructions_percent: Option<f64>,
+pub struct Speedup {
+    /// That of the selected iterations. Above 1 is faster.
+    pub factor: Option<f64>,
+    /// The change over all iterations, which tells whether the sides differ by more than they scatter.
+    pub speed: Change,
+    pub instructions: Change,
 }
 
 /// Geometric means over the workloads that both sides ran.
 #[derive(Clone, Copy, Default)]
-pub struct SuiteChange {
-    pub speedup: Option<f64>,
-    /// How many workloads the speed-up is over.
+pub struct SuiteSpeedup {
+    pub factor: Option<f64>,
+    /// How many workloads the factor is over.
     pub compared: usize,
-    pub instructions_percent: Option<f64>,
+    pub instructions: Change,
 }
 
 impl Comparison {
@@ -40,59 +39,56 @@ impl Comparison {
         let pairs: Vec<_> =
             timings.filter_map(|own| Some((own, baseline.run.timing(&own.workload)?))).collect();
         warn_of_mismatches(own, &baseline, &pairs, warnings);
-        let changes: Vec<_> =
-            pairs.iter().map(|(own, old)| (own.workload.clone(), Change::new(own, old))).collect();
-        let suite_change = |suite: Suite| {
-            let members = changes.iter().filter(|(workload, _)| workload.suite == Some(suite));
-            (suite, SuiteChange::new(members.map(|(_, change)| change)))
+        let speedups: Vec<_> =
+            pairs.iter().map(|(own, old)| (own.workload.clone(), Speedup::new(own, old))).collect();
+        let suite_speedup = |suite: Suite| {
+            let members = speedups.iter().filter(|(workload, _)| workload.suite == Some(suite));
+            (suite, SuiteSpeedup::new(members.map(|(_, speedup)| speedup)))
         };
-        let suites = own.scores.iter().map(|score| suite_change(score.suite)).collect();
-        Self { baseline, changes, suites }
+        let suites = own.scores.iter().map(|score| suite_speedup(score.suite)).collect();
+        Self { baseline, speedups, suites }
     }
 
-    pub fn change(&self, workload: &Workload) -> Change {
-        self.changes
+    pub fn speedup(&self, workload: &Workload) -> Speedup {
+        self.speedups
             .iter()
             .find(|(known, _)| known == workload)
-            .map(|(_, change)| *change)
+            .map(|(_, speedup)| *speedup)
             .unwrap_or_default()
     }
 
-    pub fn suite_change(&self, suite: Suite) -> SuiteChange {
-        self.suites.iter().find(|(known, _)| *known == suite).map(|(_, change)| *change).unwrap_or_default()
+    pub fn suite_speedup(&self, suite: Suite) -> SuiteSpeedup {
+        self.suites.iter().find(|(known, _)| *known == suite).map(|(_, speedup)| *speedup).unwrap_or_default()
     }
 }
 
-impl Change {
+impl Speedup {
     fn new(own: &Timing, baseline: &Timing) -> Self {
         let of_ratios = own.ratio().zip(baseline.ratio()).map(|(own, baseline)| own / baseline);
-        let speedup = of_ratios.or_else(|| Some(baseline.seconds()? / own.seconds()?));
+        let factor = of_ratios.or_else(|| Some(baseline.seconds()? / own.seconds()?));
         // A ratio is proportional to copies over seconds, and a log rounds that to two places.
         let speeds = |timing: &Timing| {
             let copies = if of_ratios.is_some() { timing.copies? as f64 } else { 1.0 };
             Moments::of(timing.times().map(|seconds| copies / seconds))
         };
-        let samples = speedup.and(speeds(baseline).zip(speeds(own)));
-        let speed = samples.map(|(before, after)| statistics::Change::of_moments(before, after));
-        let counts = baseline.instructions.zip(own.instructions);
+        let samples = factor.and(speeds(baseline).zip(speeds(own)));
+        let count = |timing: &Timing| timing.instructions.map(|count| count as f64);
         Self {
-            speedup,
-            p_value: speed.and_then(|change| change.p_value),
-            verdict: speed.and_then(statistics::Change::shift),
-            instructions_percent: counts
-                .and_then(|(before, after)| change_percent(before as f64, after as f64)),
+            factor,
+            speed: samples.map(|(before, after)| Change::of_moments(before, after)).unwrap_or_default(),
+            instructions: Change::of_means(count(baseline), count(own)),
         }
     }
 }
 
-impl SuiteChange {
-    fn new<'a>(changes: impl Iterator<Item = &'a Change> + Clone) -> Self {
-        let speedups = changes.clone().filter_map(|change| change.speedup);
-        let growths = changes.filter_map(|change| Some(1.0 + change.instructions_percent? / 100.0));
+impl SuiteSpeedup {
+    fn new<'a>(speedups: impl Iterator<Item = &'a Speedup> + Clone) -> Self {
+        let factors = speedups.clone().filter_map(|speedup| speedup.factor);
+        let instructions: Vec<_> = speedups.map(|speedup| speedup.instructions).collect();
         Self {
-            compared: speedups.clone().count(),
-            speedup: geometric_mean(speedups),
-            instructions_percent: geometric_mean(growths).and_then(|mean| change_percent(1.0, mean)),
+            compared: factors.clone().count(),
+            factor: geometric_mean(factors),
+            instructions: Change::geometric_mean(&instructions),
         }
     }
 }

@@ -68,15 +68,15 @@ fn side(scored: &Scored, workload: &Workload) -> Vec<(&'static str, Cell)> {
 }
 
 fn change(comparison: &Comparison, workload: &Workload) -> Vec<(&'static str, Cell)> {
-    let change = comparison.change(workload);
-    let suite = workload.suite.map(|suite| comparison.suite_change(suite)).unwrap_or_default();
+    let change = comparison.speedup(workload);
+    let suite = workload.suite.map(|suite| comparison.suite_speedup(suite)).unwrap_or_default();
     vec![
-        ("speedup", Cell::exact(change.speedup)),
-        ("p_value", Cell::exact(change.p_value)),
-        ("verdict", change.verdict.map(Shift::name).into()),
-        ("instructions_change_percent", Cell::exact(change.instructions_percent)),
-        ("suite_speedup", Cell::exact(suite.speedup)),
+        ("speedup", Cell::exact(change.factor)),
+        ("p_value", Cell::exact(change.speed.p_value)),
+        ("verdict", change.speed.shift().map(Shift::name).into()),
+        ("instructions_change_percent", Cell::exact(change.instructions.percent)),
+        ("suite_speedup", Cell::exact(suite.factor)),
         ("suite_compared", suite.compared.into()),
-        ("suite_instructions_change_percent", Cell::exact(suite.instructions_percent)),
+        ("suite_instructions_change_percent", Cell::exact(suite.instructions.percent)),
     ]
 }

@@ -68,28 +68,28 @@ pub fn write(object: &mut Object<'_>, Times { own, comparison, .. }: &Times) -> 
     object.field("run", RunEntry::from(own.run.listed()))?;
     object.field("baseline", baseline.map(|baseline| RunEntry::from(baseline.run.listed())))?;
     let workloads = own.run.timings.iter().map(|own| {
-        let change = comparison.map(|comparison| comparison.change(&own.workload)).unwrap_or_default();
+        let change = comparison.map(|comparison| comparison.speedup(&own.workload)).unwrap_or_default();
         WorkloadEntry {
             name: &own.workload.name,
             class: own.workload.class(),
             own: timing(own),
             baseline: baseline.and_then(|baseline| baseline.run.timing(&own.workload)).map(timing),
-            speedup: change.speedup,
-            p_value: change.p_value,
-            verdict: change.verdict.map(Shift::name),
-            instructions_change_percent: change.instructions_percent,
+            speedup: change.factor,
+            p_value: change.speed.p_value,
+            verdict: change.speed.shift().map(Shift::name),
+            instructions_change_percent: change.instructions.percent,
         }
     });
     object.list("workloads", workloads)?;
     let suites = own.scores.iter().map(|own| {
-        let change = comparison.map(|comparison| comparison.suite_change(own.suite));
+        let change = comparison.map(|comparison| comparison.suite_speedup(own.suite));
         SuiteEntry {
             class: own.suite.class,
             own: score(own),
             baseline: baseline.and_then(|baseline| baseline.score(Some(own.suite))).map(score),
-            speedup: change.and_then(|change| change.speedup),
+            speedup: change.and_then(|change| change.factor),
             compared: change.map(|change| change.compared),
-            instructions_change_percent: change.and_then(|change| change.instructions_percent),
+            instructions_change_percent: change.and_then(|change| change.instructions.percent),
         }
     });
     object.list("scores", suites)

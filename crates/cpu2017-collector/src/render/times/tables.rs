@@ -21,7 +21,7 @@ pub fn write(page: &mut Page<'_>, Times { own, comparison, .. }: &Times, extras:
         .run
         .timings
         .iter()
-        .any(|timing| comparison.change(&timing.workload).verdict == Some(Shift::WithinNoise))
+        .any(|timing| comparison.speedup(&timing.workload).speed.shift() == Some(Shift::WithinNoise))
     {
         page.paragraph("~ means that the iterations scatter too much to show a difference.")?;
     }
@@ -101,17 +101,17 @@ fn speedups(own: &Scored, comparison: &Comparison, extras: Extras) -> Table {
         };
     let title = speedup_title(&own.run, &comparison.baseline.run);
     let table = table(title, &own.run.timings, |timing| {
-        let change = comparison.change(&timing.workload);
+        let change = comparison.speedup(&timing.workload);
         let spreads =
             [baseline(timing), Some(timing)].into_iter().flatten().filter_map(Timing::spread_percent);
         [
             ("name", true, (&timing.workload.name).into()),
             ("baseline", true, Cell::legible(baseline(timing).and_then(value), 2)),
             (unit, true, Cell::legible(value(timing), 2)),
-            ("speedup", true, Cell::rounded(change.speedup, 3)),
+            ("speedup", true, Cell::rounded(change.factor, 3)),
             ("spread", true, spreads.reduce(f64::max).map_or(Cell::Blank, |wider| percent(Some(wider)))),
-            ("verdict", true, change.verdict.map_or(Cell::Blank, verdict)),
-            ("instructions", extras.instructions, signed_percent(change.instructions_percent)),
+            ("verdict", true, change.speed.shift().map_or(Cell::Blank, verdict)),
+            ("instructions", extras.instructions, signed_percent(change.instructions.percent)),
         ]
     });
     table.without_blank_columns()
@@ -129,12 +129,12 @@ fn speedup_title(own: &TimedRun, baseline: &TimedRun) -> String {
 
 fn suite_speedups(own: &Scored, comparison: &Comparison, extras: Extras) -> Table {
     table("", &own.scores, |score| {
-        let change = comparison.suite_change(score.suite);
+        let change = comparison.suite_speedup(score.suite);
         [
             ("suite", true, score.suite.class.into()),
-            ("geomean speedup", true, Cell::rounded(change.speedup, 3)),
+            ("geomean speedup", true, Cell::rounded(change.factor, 3)),
             ("workloads", true, format!("{} of {}", change.compared, score.suite.names().count()).into()),
-            ("instructions", extras.instructions, signed_percent(change.instructions_percent)),
+            ("instructions", extras.instructions, signed_percent(change.instructions.percent)),
         ]
     })
 }
