@@ -3,7 +3,6 @@
 mod outcome;
 pub mod parallel;
 pub mod progress;
-pub mod relay;
 pub mod scan;
 pub mod text;
 mod warning;

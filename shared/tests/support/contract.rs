@@ -250,7 +250,7 @@ fn the_tool_explains_itself() {
     assert!(page.contains(".SH \"EXIT STATUS\"") && page.contains(".SH LIMITS"), "{page}");
     sandbox.run("--no-such-flag").exits(2, "--no-such-flag");
     assert_eq!(
-        sandbox.run(&format!("{JOB} --form json --stri")).quietly().json()["warnings"],
+        sandbox.run(&format!("{JOB} --format json --strict")).quietly().json()["warnings"],
         serde_json::json!([])
     );
 }

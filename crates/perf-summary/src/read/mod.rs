@@ -6,6 +6,7 @@ mod kind;
 mod lines;
 mod names;
 mod perf_data;
+mod relay;
 mod report;
 mod stacks;
 pub mod timing;

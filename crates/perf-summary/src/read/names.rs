@@ -5,10 +5,10 @@ use std::hash::{BuildHasher, Hasher};
 use anyhow::{Result, bail};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use shared::base::relay::{Span, Texts};
 use shared::base::scan::same;
 
 use crate::model::Name;
+use crate::read::relay::{Span, Texts};
 
 const MAX_NAME_BYTES: usize = 1 << 30;
 

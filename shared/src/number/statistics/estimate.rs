@@ -10,7 +10,8 @@ const CRITICAL_RANGE: (f64, f64) = (2.575, 63.66);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
     pub centre: f64,
-    pub error: f64,
+    /// The square of the standard error.
+    pub variance: f64,
     /// Degrees of freedom, at least 1.
     pub freedom: f64,
 }
@@ -19,7 +20,7 @@ impl Estimate {
     /// Of a mean. It needs two values.
     pub fn of_mean(values: Moments) -> Option<Self> {
         let n = values.n() as f64;
-        Some(Self { centre: values.mean(), error: (values.variance()? / n).sqrt(), freedom: n - 1.0 })
+        Some(Self { centre: values.mean(), variance: values.variance()? / n, freedom: n - 1.0 })
     }
 
     /// Welch's, of the second mean minus the first.
@@ -29,40 +30,41 @@ impl Estimate {
 
     /// Of independent terms, with Satterthwaite's degrees of freedom.
     pub fn sum(terms: &[Self]) -> Self {
-        let variance: f64 = terms.iter().map(|term| term.error.powi(2)).sum();
-        let parts = terms.iter().map(|term| (term.error.powi(2) / variance).powi(2) / term.freedom);
+        let variance: f64 = terms.iter().map(|term| term.variance).sum();
+        let parts = terms.iter().map(|term| (term.variance / variance).powi(2) / term.freedom);
         Self {
             centre: terms.iter().map(|term| term.centre).sum(),
-            error: variance.sqrt(),
+            variance,
             freedom: if variance > 0.0 { 1.0 / parts.sum::<f64>() } else { 1.0 },
         }
     }
 
     pub fn times(self, factor: f64) -> Self {
-        Self { centre: self.centre * factor, error: self.error * factor.abs(), ..self }
+        Self { centre: self.centre * factor, variance: self.variance * factor * factor, ..self }
     }
 
     /// The chance of a centre this far from zero, to either side, if the truth is zero.
     pub fn p_value(self) -> Option<f64> {
-        if self.error == 0.0 {
+        if self.variance == 0.0 {
             // As from a simulator: without any spread, a difference is certain.
             return Some(if self.centre == 0.0 { 1.0 } else { 0.0 });
         }
-        self.tails(self.centre / self.error)
+        self.tails(self.centre * self.centre / self.variance)
     }
 
     /// The ends of the 99% interval.
     pub fn bounds(self) -> (f64, f64) {
         let (mut low, mut high) = CRITICAL_RANGE;
-        while self.error > 0.0 && high > low * (1.0 + 1e-7) {
+        while self.variance > 0.0 && high > low * (1.0 + 1e-7) {
             let middle = (low * high).sqrt();
-            *if self.tails(middle) < Some(SIGNIFICANCE) { &mut high } else { &mut low } = middle;
+            *if self.tails(middle * middle) < Some(SIGNIFICANCE) { &mut high } else { &mut low } = middle;
         }
-        (self.centre - high * self.error, self.centre + high * self.error)
+        let reach = high * self.variance.sqrt();
+        (self.centre - reach, self.centre + reach)
     }
 
-    fn tails(self, t: f64) -> Option<f64> {
+    fn tails(self, t_squared: f64) -> Option<f64> {
         let freedom = self.freedom;
-        checked_beta_reg(freedom / 2.0, 0.5, freedom / (freedom + t * t)).ok().filter(|p| p.is_finite())
+        checked_beta_reg(freedom / 2.0, 0.5, freedom / (freedom + t_squared)).ok().filter(|p| p.is_finite())
     }
 }

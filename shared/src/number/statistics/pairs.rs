@@ -25,7 +25,7 @@ pub fn trimmed_mean(sorted: &[f64]) -> Option<Estimate> {
     let (all, count) = (sorted.len() as f64, kept.len() as f64);
     Some(Estimate {
         centre: Moments::of(kept.iter().copied())?.mean(),
-        error: FOR_REPEATED_LOOKS * (variance * (all - 1.0) / (count * (count - 1.0))).sqrt(),
+        variance: FOR_REPEATED_LOOKS.powi(2) * variance * (all - 1.0) / (count * (count - 1.0)),
         freedom: count - 1.0,
     })
 }

@@ -1,13 +1,13 @@
 //! Adds up rows on a second thread while more are read, in memory that follows the number of different names.
 
 use anyhow::{Context, Result};
-use shared::base::relay::{Relay, Span, Texts};
 
 use super::layout::Row;
 use super::totals::Totals;
 use crate::model::{Body, ChildrenCell, Columns, Function, Place, Sums, Weight};
 use crate::read::Detail;
 use crate::read::names::Names;
+use crate::read::relay::{Relay, Span, Texts};
 
 const BATCH_ROWS: usize = 4096;
 const BATCH_BYTES: usize = 64 * BATCH_ROWS;

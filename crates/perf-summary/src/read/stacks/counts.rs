@@ -3,9 +3,9 @@
 use anyhow::Result;
 use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexMap};
-use shared::base::relay::Relay;
 
 use crate::model::{FrameId, Weight};
+use crate::read::relay::Relay;
 
 const BATCH_FRAMES: usize = 32 << 10;
 

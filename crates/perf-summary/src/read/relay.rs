@@ -4,7 +4,7 @@ use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 
 use anyhow::{Context, Result};
 
-use crate::base::parallel::{self, Thread};
+use shared::base::parallel::{self, Thread};
 
 /// A small input is done before a thread would have paid for itself.
 const BATCHES_WITHOUT_A_THREAD: usize = 2;
