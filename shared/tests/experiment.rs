@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use shared::base::Warnings;
-use shared::experiment::{Experiment, Field, Gate, Incomplete, Kind, Repeats, Run, Summary, find, read_all};
+use shared::experiment::{Experiment, Field, Incomplete, Kind, Repeats, Run, Summary, find, read_all};
 use shared::report::json::Object;
 use shared::table::Table;
 use tempfile::TempDir;
@@ -67,12 +67,6 @@ impl Lab {
         self.summary(runs, baseline).unwrap().write_json(&mut object).unwrap();
         object.finish(&self.warnings).unwrap();
         serde_json::from_slice(&out).unwrap()
-    }
-
-    fn tripped(&mut self, runs: &str, baseline: &str, threshold: f64) -> Vec<String> {
-        let summary = self.summary(runs, baseline).unwrap();
-        let regressions = Gate::new(threshold).judge(&summary, |_| true, &mut self.warnings).unwrap();
-        regressions.iter().map(|regression| regression.row.name()).collect()
     }
 
     /// The warnings so far, which it forgets.
@@ -144,8 +138,14 @@ fn each_benchmark_has_its_own_baseline_and_the_geomean_says_what_it_lacks() {
     let mut csv = Vec::new();
     summary.write_csv(&mut csv).unwrap();
     let csv = String::from_utf8(csv).unwrap();
-    assert!(csv.lines().next().unwrap().ends_with(",verdict,bench,param_n"), "{csv}");
-    assert_eq!(csv.lines().nth(2), Some("time,ms,1,20.0,,20.0,20.0,1,10.0,,100.0,,,a,2"));
+    assert!(
+        csv.lines()
+            .next()
+            .unwrap()
+            .ends_with(",verdict,bench,param_n,change_low_percent,change_high_percent"),
+        "{csv}"
+    );
+    assert_eq!(csv.lines().nth(2), Some("time,ms,1,20.0,,20.0,20.0,1,10.0,,100.0,,,a,2,,"));
 }
 
 #[test]
@@ -181,35 +181,6 @@ fn a_run_cut_short_is_named() {
     lab.field = Field::new("migrations", "");
     lab.summary("r*", "").unwrap();
     assert_eq!(lab.said(), "");
-}
-
-#[test]
-fn the_gate_needs_the_threshold_and_significance_among_all_rows() {
-    // For `a` alone p is 0.0036, by SciPy; three rows make that 0.011.
-    let mut lab =
-        Lab::new(&["a", "b", "c"].map(|w| format!("old-{w}1=100 old-{w}2=101 old-{w}3=102 ")).concat());
-    for (w, first) in [("a", 105), ("b", 100), ("c", 100)] {
-        (1..=3).for_each(|k| {
-            fs::write(lab.folder.path().join(format!("new-{w}{k}")), (first + k - 1).to_string()).unwrap()
-        });
-    }
-    assert_eq!(lab.tripped("new-a*", "old-a*", 4.0), ["time"]);
-    assert_eq!(lab.tripped("new-a*", "old-a*", 5.0), [""; 0]);
-    assert_eq!(lab.tripped("new-{w}1 new-{w}2 new-{w}3", "old-{w}1 old-{w}2 old-{w}3", 4.0), [""; 0]);
-    assert_eq!(lab.tripped("old-a*", "new-a*", 1.0), [""; 0]);
-    lab.field = Field::new("IPC", "").higher_is_better(true);
-    assert_eq!(lab.tripped("old-a*", "new-a*", 1.0), ["IPC"]);
-    assert_eq!(lab.said(), "");
-    assert_eq!(lab.tripped("old-a1", "new-a1", 1.0), ["IPC"]);
-    assert!(lab.said().contains("threshold alone"));
-}
-
-#[test]
-fn a_gate_with_nothing_to_judge_fails() {
-    let mut lab = Lab::new("a=1 b=2");
-    let summary = lab.summary("a", "b").unwrap();
-    let error = Gate::new(5.0).judge(&summary, |_| false, &mut lab.warnings).unwrap_err();
-    assert!(error.to_string().contains("nothing to judge"));
 }
 
 #[test]

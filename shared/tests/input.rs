@@ -2,8 +2,7 @@
 
 use std::io::Read;
 
-use anyhow::{Result, ensure};
-use shared::base::relay::Relay;
+use anyhow::Result;
 use shared::io::input::{Ending, Input, MAX_LINE_BYTES};
 
 fn lines(mut input: Input<'_>) -> Result<Vec<String>> {
@@ -67,23 +66,6 @@ fn xz_may_be_joined_but_not_cut_damaged_or_greedy() {
     assert_eq!(read(&packed).unwrap(), ["1=a"]);
     packed[1..5].copy_from_slice(&(1u32 << 30).to_le_bytes());
     assert!(format!("{:#}", read(&packed).unwrap_err()).contains("limit of 96 MiB"));
-}
-
-#[test]
-fn a_relay_keeps_the_order_and_reports_errors() {
-    let run = |batches: u32| {
-        let mut relay = Relay::new(Vec::new(), |seen: &mut Vec<u32>, batch: &u32| {
-            ensure!(*batch != 50, "fifty");
-            seen.push(*batch);
-            Ok(())
-        });
-        (0..batches).try_for_each(|mut batch| relay.send(&mut batch))?;
-        relay.finish()
-    };
-    assert_eq!(run(50).unwrap(), (0..50).collect::<Vec<_>>());
-    for batches in [51, 500] {
-        assert_eq!(run(batches).unwrap_err().to_string(), "fifty");
-    }
 }
 
 #[test]

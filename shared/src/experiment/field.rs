@@ -13,7 +13,8 @@ pub struct Field {
     /// Empty for a plain count. Tables and charts rescale `s`, `ms`, `msec`, `us` and `ns`.
     pub unit: String,
     pub better: Better,
-    /// Whether repeats should agree on it, so that a run that does not is named in a warning.
+    /// Whether it measures a whole run, as time does. Then a run that disagrees with its repeats is named in a
+    /// warning, and a gate passes no run in which it is zero or has collapsed.
     pub is_steady: bool,
 }
 

@@ -5,6 +5,7 @@
 
 mod field;
 mod gate;
+pub mod old_gate;
 mod pairing;
 mod params;
 mod pattern;
@@ -13,7 +14,7 @@ mod selection;
 mod summary;
 
 pub use self::field::{Better, Field};
-pub use self::gate::{Gate, Regression};
+pub use self::gate::{Gate, Gating, Item, Verdict};
 pub use self::pairing::{Configuration, Experiment, Repeats};
 pub use self::params::Params;
 pub use self::pattern::{Kind, find, stray_argument};

@@ -29,6 +29,11 @@ impl Params {
         self.iter().map(|(_, value)| value).collect::<Vec<_>>().join(" ")
     }
 
+    /// `elapsed at threads=2`, for messages.
+    pub fn qualify(&self, subject: &str) -> String {
+        if self.is_empty() { subject.to_owned() } else { format!("{subject} at {self}") }
+    }
+
     /// Every name that any of `all` has, in order of appearance.
     pub fn names<'a>(all: impl IntoIterator<Item = &'a Self>) -> Vec<String> {
         let mut names: Vec<String> = Vec::new();

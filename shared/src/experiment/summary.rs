@@ -235,8 +235,7 @@ impl Row {
 
     /// `elapsed at threads=2`, for messages.
     pub fn name(&self) -> String {
-        let field = &self.field.name;
-        if self.params.is_empty() { field.clone() } else { format!("{field} at {}", self.params) }
+        self.params.qualify(&self.field.name)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The one way from a format to its writer. A tool makes a [`Report`], and a [`Destination`] writes it.
 
 mod format;
+mod gate;
 pub mod json;
 mod param_columns;
 mod summary;
@@ -14,6 +15,7 @@ use self::json::Object;
 pub use self::param_columns::ParamColumns;
 use crate::base::{Outcome, UsageError, Warnings};
 use crate::chart::{Chart, Figure};
+use crate::experiment::Gate;
 use crate::io::held_back;
 use crate::io::output::Output;
 use crate::table::{Markup, Page};
@@ -40,6 +42,11 @@ pub trait Report {
     /// Hands over the warnings of input that was read while the result was written.
     fn late_warnings(&mut self) -> Warnings {
         Warnings::default()
+    }
+
+    /// The gate of `--fail-on-regression`. Its report is written for every verdict, also under `--strict`.
+    fn gate(&self) -> Option<&Gate> {
+        None
     }
 
     /// Whether a gate has tripped. If so, `--strict` neither withholds the report nor changes the status.
@@ -76,6 +83,7 @@ impl<Own: Layout> Destination<Own> {
 
     /// Writes `report`. Under `--strict`, a run that fails writes nothing, even if it warns late.
     pub fn write(&self, report: &mut impl Report<Layout = Own>, warnings: &mut Warnings) -> Result<Outcome> {
+        report.gate().inspect(|gate| gate.warn(warnings));
         self.check_strict(report, warnings)?;
         let is_held_back = self.output.replaced_file().is_none();
         let mut write = |out: &mut dyn Write| self.write_whole(out, report, warnings);
@@ -84,13 +92,16 @@ impl<Own: Layout> Destination<Own> {
             (true, false) => held_back::at_first(out, write),
             (true, true) => held_back::wholly(out, write),
         })?;
-        Ok(report.outcome())
+        match report.gate().map_or(Ok(report.outcome()), Gate::outcome)? {
+            Outcome::Done => self.output.check_strict(warnings).map(|()| Outcome::Done),
+            Outcome::Regression => Ok(Outcome::Regression),
+        }
     }
 
     fn check_strict(&self, report: &impl Report, warnings: &Warnings) -> Result<()> {
         match report.outcome() {
-            Outcome::Done => self.output.check_strict(warnings),
-            Outcome::Regression => Ok(()),
+            Outcome::Done if report.gate().is_none() => self.output.check_strict(warnings),
+            _ => Ok(()),
         }
     }
 

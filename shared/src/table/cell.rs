@@ -120,7 +120,7 @@ impl fmt::Display for Cell {
             Self::Percent(value) => write!(f, "{value:.1}%"),
             Self::Estimate { percent, interval, is_noise } => {
                 write!(f, "{}{percent:+.1}%", if is_noise { "~ " } else { "" })?;
-                interval.map_or(Ok(()), |Interval { low, high }| write!(f, " ({low:+.1} to {high:+.1})"))
+                interval.map_or(Ok(()), |interval| write!(f, " ({interval})"))
             }
             Self::Quantity(ref one) => f.write_str(&quantity::text(one.value, one.spread, &one.unit)),
             Self::Remarked(ref remarked) => write!(f, "{} {}", remarked.0, remarked.1),

@@ -3,9 +3,8 @@
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 use shared::base::Warnings;
-use shared::base::text::list;
 use shared::experiment::{
-    self, Better, Experiment, Gate, Incomplete, Params, Repeats, Run, Selection, Summary,
+    self, Better, Experiment, Gate, Gating, Incomplete, Params, Repeats, Run, Selection, Summary,
 };
 
 use super::checks;
@@ -33,13 +32,7 @@ pub struct Analysis {
     pub metrics: Vec<String>,
     /// Whether there are parameters or repeats. If not, the summary says no more than the rows do.
     pub has_many_runs: bool,
-    pub verdict: Option<Verdict>,
-}
-
-pub struct Verdict {
-    pub threshold_percent: f64,
-    pub judged: Vec<String>,
-    pub regressions: Vec<experiment::Row>,
+    pub gate: Option<Gate>,
 }
 
 impl Criteria {
@@ -72,10 +65,12 @@ impl Analysis {
             checks::check(configuration, criteria.incomplete(), warnings)?;
         }
 
-        let is_gated =
-            |field: &experiment::Field| rules.fields.chosen.is_some() || COSTS.contains(&&*field.name);
-        let verdict =
-            criteria.gate_percent.map(|percent| Verdict::new(&summary, percent, is_gated, warnings));
+        let gating = |field: &experiment::Field| match rules.fields.chosen {
+            Some(_) => Gating::Required,
+            None if COSTS.contains(&&*field.name) => Gating::IfMeasured,
+            None => Gating::Off,
+        };
+        let gate = criteria.gate_percent.map(|percent| Gate::of(&summary, percent, gating, warnings));
         let is_repeated =
             |row: &experiment::Row| row.sample.iter().chain(&row.baseline).any(|sample| sample.n() > 1);
         let has_many_runs =
@@ -90,42 +85,7 @@ impl Analysis {
         for (row, compared) in runs.iter_mut().flat_map(|run| &mut run.data.rows).zip(compared) {
             row.compared = Some(compared);
         }
-        Ok(Self { runs, summary, metrics, has_many_runs, verdict: verdict.transpose()? })
-    }
-
-    pub fn has_regressions(&self) -> bool {
-        self.verdict.as_ref().is_some_and(|verdict| !verdict.regressions.is_empty())
-    }
-}
-
-impl Verdict {
-    fn new(
-        summary: &Summary,
-        threshold_percent: f64,
-        is_gated: impl Fn(&experiment::Field) -> bool,
-        warnings: &mut Warnings,
-    ) -> Result<Self> {
-        let regressions = Gate::new(threshold_percent).judge(summary, &is_gated, warnings)?;
-        let is_judged = |field: &&experiment::Field| {
-            is_gated(field) && summary.rows_of(field).any(|row| row.change.difference().is_some())
-        };
-        Ok(Self {
-            threshold_percent,
-            judged: summary.fields.iter().filter(is_judged).map(|field| field.name.clone()).collect(),
-            regressions: regressions.into_iter().map(|regression| regression.row.clone()).collect(),
-        })
-    }
-
-    pub fn sentence(&self) -> String {
-        let percent = self.threshold_percent;
-        let change = |row: &experiment::Row| match row.change.percent {
-            Some(change) => format!("{} {change:+.1}%", row.name()),
-            None => format!("{} rose from zero", row.name()),
-        };
-        match &self.regressions[..] {
-            [] => format!("No regression beyond {percent}% in {}.", list(&self.judged)),
-            rows => format!("Regression beyond {percent}%: {}.", list(rows.iter().map(change))),
-        }
+        Ok(Self { runs, summary, metrics, has_many_runs, gate: gate.transpose()? })
     }
 }
 

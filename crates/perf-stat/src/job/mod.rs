@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use shared::base::{Outcome, Warnings};
+use shared::experiment::Verdict;
 use shared::experiment::{Kind, find};
 use shared::report::Destination;
 
@@ -49,8 +50,10 @@ fn write(
     warnings: &mut Warnings,
 ) -> Result<Outcome> {
     let is_on_screen = destination.format.is_table() && destination.output.replaced_file().is_none();
-    if let Some(verdict) = analysis.verdict.as_ref().filter(|_| analysis.has_regressions() && !is_on_screen) {
-        warnings.add("regressions", verdict.sentence());
+    if let Some(gate) =
+        analysis.gate.as_ref().filter(|gate| gate.verdict() == Verdict::Regression && !is_on_screen)
+    {
+        warnings.add("regressions", gate.sentence());
     }
     // The program ends here, and freeing the rows of 2,000 files one by one would take a sixth of its time.
     let mut results = ManuallyDrop::new(Results::held(view, analysis));

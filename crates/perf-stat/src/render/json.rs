@@ -1,10 +1,10 @@
 //! An element of the `rows` list, and the gate's verdict.
 
+use indexmap::IndexSet;
 use serde::{Serialize, Serializer};
-use shared::experiment::Params;
+use shared::experiment::{Gate, Params};
 
 use super::{Source, exact};
-use crate::compute::analysis::Verdict;
 use crate::compute::row::{Field, Kind, Number, Row};
 
 #[derive(Serialize)]
@@ -72,9 +72,10 @@ fn by_kind<'a>(numbers: impl Iterator<Item = (&'a Field, Option<Number>)> + Clon
 }
 
 #[derive(Serialize)]
-pub struct Gate<'a> {
-    threshold_percent: f64,
-    fields: &'a [String],
+pub struct GateEntry<'a> {
+    #[serde(flatten)]
+    gate: &'a Gate,
+    fields: IndexSet<&'a str>,
     regressions: Vec<Regression<'a>>,
 }
 
@@ -85,15 +86,12 @@ struct Regression<'a> {
     change_percent: Option<f64>,
 }
 
-pub fn gate(verdict: &Verdict) -> Gate<'_> {
-    let regressions = verdict.regressions.iter().map(|row| Regression {
-        params: &row.params,
-        field: &row.field.name,
-        change_percent: row.change.percent,
+pub fn gate(gate: &Gate) -> GateEntry<'_> {
+    let regressions = gate.regressions().map(|item| Regression {
+        params: &item.params,
+        field: &item.field.name,
+        change_percent: item.change.percent,
     });
-    Gate {
-        threshold_percent: verdict.threshold_percent,
-        fields: &verdict.judged,
-        regressions: regressions.collect(),
-    }
+    let fields = gate.items().iter().map(|item| item.field.name.as_str()).collect();
+    GateEntry { gate, fields, regressions: regressions.collect() }
 }

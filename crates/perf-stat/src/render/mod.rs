@@ -11,9 +11,9 @@ use std::io::Write;
 use std::mem;
 
 use anyhow::{Context, Result};
-use shared::base::{Outcome, Warnings};
+use shared::base::Warnings;
 use shared::chart::Chart;
-use shared::experiment::Params;
+use shared::experiment::{Gate, Params};
 use shared::report::json::Object;
 use shared::report::{ParamColumns, Report};
 use shared::table::{Cell, Page};
@@ -100,8 +100,8 @@ impl Report for Results<'_> {
             notes.add(row);
             if shows_summary { Ok(()) } else { sheets.add(source.name, row) }
         })?;
-        page.tables(&if shows_summary { tables::summary(view, &analysis.summary) } else { sheets.tables() })?;
-        let verdict = analysis.verdict.as_ref().map(|verdict| verdict.sentence());
+        page.tables(&if shows_summary { tables::summary(view, analysis) } else { sheets.tables() })?;
+        let verdict = analysis.gate.as_ref().map(Gate::sentence);
         notes.sentences().chain(verdict).try_for_each(|sentence| page.paragraph(&sentence))
     }
 
@@ -125,7 +125,7 @@ impl Report for Results<'_> {
         })?;
         let Some(analysis) = &self.analysis else { return Ok(()) };
         analysis.summary.write_json(object)?;
-        analysis.verdict.as_ref().map_or(Ok(()), |verdict| object.field("gate", json::gate(verdict)))
+        analysis.gate.as_ref().map_or(Ok(()), |gate| object.field("gate", json::gate(gate)))
     }
 
     fn chart(&mut self) -> Result<Chart> {
@@ -146,12 +146,8 @@ impl Report for Results<'_> {
         mem::take(&mut self.late_warnings)
     }
 
-    fn outcome(&self) -> Outcome {
-        if self.analysis.as_ref().is_some_and(Analysis::has_regressions) {
-            Outcome::Regression
-        } else {
-            Outcome::Done
-        }
+    fn gate(&self) -> Option<&Gate> {
+        self.analysis.as_ref()?.gate.as_ref()
     }
 }
 

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 use shared::base::text::list;
-use shared::experiment::Summary;
 use shared::table::{Cell, Table, check_size};
 
 use super::{View, exact};
+use crate::compute::analysis::Analysis;
 use crate::compute::row::{Compared, Field, Gap, Kind, Number, Row, Value};
 use crate::compute::tally::Split;
 use crate::model::interval::Uncounted;
@@ -56,9 +56,10 @@ impl<'a> Sheets<'a> {
     }
 }
 
-pub fn summary(view: &View, summary: &Summary) -> Vec<Table> {
+pub fn summary(view: &View, analysis: &Analysis) -> Vec<Table> {
+    let mut summary = analysis.summary.clone();
+    analysis.gate.iter().for_each(|gate| summary.adopt_intervals(gate));
     // `1.32 ± 0.03 per cycle` in every cell would not fit a terminal, and the metric's name says as much.
-    let mut summary = summary.clone();
     let repeats_name = |unit: &str| unit.starts_with("per ") || matches!(unit, "GHz" | "CPUs");
     summary
         .rows

@@ -100,7 +100,7 @@ fn the_gate_judges_the_costs_or_the_chosen_fields_in_their_direction() {
     let gate = |new: &str, old: &str, flags: &str| {
         sandbox.run(&format!("--input {new} --baseline {old} --fail-on-regression {flags}"))
     };
-    assert!(gate("slow", "fast", "").exits(3, "").out.contains("Regression beyond 5%: cycles +10.0%."));
+    assert!(gate("slow", "fast", "").exits(3, "").out.contains("Regression beyond 5%: cycles +10.0%"));
     assert!(
         gate("fast", "slow", "")
             .quietly()
@@ -184,7 +184,7 @@ fn the_gate_refuses_runs_that_do_not_compare() {
     sandbox.write("new", runs("a 1", &[396]) + &runs("a 2", &[396]));
     sandbox.run(compare).warns("different numbers of runs, 2 and 3");
     sandbox.run(gate).exits(1, "different numbers of runs, 2 and 3");
-    sandbox.run(&format!("{gate} --by command")).exits(1, "cannot judge command=a 3");
+    sandbox.run(&format!("{gate} --by command")).exits(1, "nothing to judge at command=a 3");
 
     sandbox.write("old", runs("./a 1", &[300, 301]));
     sandbox.write("new", format!("./a: Segmentation fault\n{}", runs("./a 1", &[3, 300])));

@@ -2,7 +2,8 @@
 
 use anyhow::{Result, bail};
 use shared::base::Warnings;
-use shared::experiment::{Gate, Params, Row, Summary};
+use shared::experiment::old_gate::Gate;
+use shared::experiment::{Params, Row, Summary};
 use shared::number::statistics::Moments;
 
 use super::checks::{DOUBTS, broken_run};

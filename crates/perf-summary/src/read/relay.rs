@@ -122,3 +122,27 @@ impl Texts {
         &self.0[span.start as usize..span.end as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use anyhow::ensure;
+
+    use super::Relay;
+
+    #[test]
+    fn a_relay_keeps_the_order_and_reports_errors() {
+        let run = |batches: u32| {
+            let mut relay = Relay::new(Vec::new(), |seen: &mut Vec<u32>, batch: &u32| {
+                ensure!(*batch != 50, "fifty");
+                seen.push(*batch);
+                Ok(())
+            });
+            (0..batches).try_for_each(|mut batch| relay.send(&mut batch))?;
+            relay.finish()
+        };
+        assert_eq!(run(50).unwrap(), (0..50).collect::<Vec<_>>());
+        for batches in [51, 500] {
+            assert_eq!(run(batches).unwrap_err().to_string(), "fifty");
+        }
+    }
+}

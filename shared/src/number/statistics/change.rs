@@ -1,5 +1,7 @@
 //! The change from a baseline, with how well it is known.
 
+use std::fmt;
+
 use super::{Estimate, Moments, SIGNIFICANCE, Sample, change_percent, geometric_mean, pairs};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,10 +42,9 @@ impl Change {
 
     /// The change of the mean, by Welch's test. For runs made in pairs, it is that of the pairs' ratios.
     pub fn between(before: &Sample, after: &Sample) -> Self {
+        let means = Self::of_means(Some(before.mean()), Some(after.mean()));
         match pairs::log_ratios(before, after).and_then(|ratios| pairs::trimmed_mean(&ratios)) {
-            Some(ratio) => {
-                Self { before: Some(before.mean()), after: Some(after.mean()), ..Self::of_log_ratio(ratio) }
-            }
+            Some(ratio) => Self::of_log_ratio(ratio).between_means(means),
             None => Self::of_moments(before.moments(), after.moments()),
         }
     }
@@ -51,17 +52,17 @@ impl Change {
     pub fn of_moments(before: Moments, after: Moments) -> Self {
         let means = Self::of_means(Some(before.mean()), Some(after.mean()));
         let Some(difference) = Estimate::of_difference(before, after) else { return means };
-        let (low, high) = difference.times(100.0 / before.mean().abs()).bounds();
+        let tested = Self::of_difference(difference, before.mean());
         // What is never negative cannot fall by more than all of it.
         let is_positive = [before, after].iter().all(|side| side.min().unwrap_or(side.mean()) > 0.0);
-        let low = if is_positive { low.max(-100.0) } else { low };
+        let least = if is_positive { -100.0 } else { f64::MIN };
         let logarithm = |side: Moments| {
             Some(Estimate { centre: side.mean().ln(), ..Estimate::of_mean(side)?.times(1.0 / side.mean()) })
         };
         let logarithms = logarithm(before).zip(logarithm(after)).filter(|_| is_positive);
         Self {
-            interval: (low.is_finite() && high.is_finite()).then_some(Interval { low, high }),
-            p_value: difference.p_value(),
+            interval: tested.interval.map(|interval| Interval { low: interval.low.max(least), ..interval }),
+            p_value: tested.p_value,
             logarithm: logarithms.map(|(before, after)| Estimate::sum(&[before.times(-1.0), after])),
             ..means
         }
@@ -84,6 +85,26 @@ impl Change {
         let (low, high) = estimate.bounds();
         let (percent, interval) = (Some(estimate.centre), Some(Interval { low, high }));
         Self { percent, interval, p_value: estimate.p_value(), ..Self::default() }
+    }
+
+    /// From an estimate of the difference. From zero, only no change at all has a percentage.
+    pub(super) fn of_difference(difference: Estimate, before: f64) -> Self {
+        match before == 0.0 && (difference.centre, difference.variance) != (0.0, 0.0) {
+            true => Self { p_value: difference.p_value(), ..Self::default() },
+            false => Self {
+                p_value: difference.p_value(),
+                ..Self::of_percent(difference.times(if before == 0.0 { 0.0 } else { 100.0 / before.abs() }))
+            },
+        }
+    }
+
+    pub(super) fn between_means(self, means: Self) -> Self {
+        Self { before: means.before, after: means.after, ..self }
+    }
+
+    /// Whether both are changes between the same two means.
+    pub fn is_between(self, other: Self) -> bool {
+        (self.before, self.after) == (other.before, other.after)
     }
 
     /// It has an interval if all of `changes` have one.
@@ -119,6 +140,12 @@ impl Change {
 
     pub fn is_within_noise(self) -> bool {
         self.shift() == Some(Shift::WithinNoise)
+    }
+}
+
+impl fmt::Display for Interval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:+.1} to {:+.1}", self.low, self.high)
     }
 }
 

@@ -4,11 +4,13 @@ mod change;
 mod estimate;
 mod moments;
 mod pairs;
+mod readings;
 mod sample;
 
 pub use self::change::{Change, Interval, Shift};
 pub use self::estimate::Estimate;
 pub use self::moments::Moments;
+pub use self::readings::readings;
 pub use self::sample::{Observation, Sample};
 
 /// A difference is beyond noise if its p-value is below this.

@@ -29,3 +29,10 @@ pub fn trimmed_mean(sorted: &[f64]) -> Option<Estimate> {
         freedom: count - 1.0,
     })
 }
+
+/// The trimmed mean, which is steady, and the plain one, which sees a slowdown in only some of the runs.
+pub fn readings(sorted: &[f64]) -> impl Iterator<Item = Estimate> {
+    let plain = Moments::of(sorted.iter().copied()).and_then(Estimate::of_mean);
+    let plain = plain.map(|mean| Estimate { variance: mean.variance * FOR_REPEATED_LOOKS.powi(2), ..mean });
+    trimmed_mean(sorted).into_iter().chain(plain)
+}

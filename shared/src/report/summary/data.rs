@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::experiment::{Geomean, Params, Row, Summary};
-use crate::number::statistics::{Moments, Sample, Shift};
+use crate::number::statistics::{Change, Moments, Sample, Shift};
 use crate::report::json::Object;
-use crate::table::Cell;
+use crate::table::{Cell, CsvWriter};
 
 const COLUMNS: [&str; 13] = [
     "field",
@@ -25,6 +25,8 @@ const COLUMNS: [&str; 13] = [
     "p_value",
     "verdict",
 ];
+/// These follow the parameters, so that every other column keeps its place.
+const BOUNDS: [&str; 2] = ["change_low_percent", "change_high_percent"];
 
 #[derive(Serialize)]
 struct Figures {
@@ -46,6 +48,14 @@ struct RowEntry<'a> {
     change_percent: Option<f64>,
     p_value: Option<f64>,
     verdict: Option<&'static str>,
+    #[serde(flatten)]
+    bounds: Bounds,
+}
+
+#[derive(Serialize)]
+struct Bounds {
+    change_low_percent: Option<f64>,
+    change_high_percent: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -55,6 +65,8 @@ struct GeomeanEntry<'a> {
     change_percent: Option<f64>,
     n: usize,
     missing: &'a [Params],
+    #[serde(flatten)]
+    bounds: Bounds,
 }
 
 impl Summary {
@@ -64,14 +76,25 @@ impl Summary {
         object.list("geomeans", self.geomeans.iter().map(GeomeanEntry::of))
     }
 
-    /// What `--summary` makes of the CSV: a row for each configuration and field, with the parameters last.
+    /// What `--summary` makes of the CSV: a row for each configuration and field.
     pub fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
         let params = self.param_columns();
-        let mut csv = params.csv(out, COLUMNS)?;
+        let mut csv = CsvWriter::new(out, params.after(COLUMNS).into_iter().chain(BOUNDS.map(String::from)))?;
         for row in &self.rows {
-            csv.row(RowEntry::of(row).cells().into_iter().chain(params.cells(&row.params)))?;
+            let entry = RowEntry::of(row);
+            let bounds = [entry.bounds.change_low_percent, entry.bounds.change_high_percent].map(Cell::exact);
+            csv.row(entry.cells().into_iter().chain(params.cells(&row.params)).chain(bounds))?;
         }
         csv.flush()
+    }
+}
+
+impl Bounds {
+    fn of(Change { interval, .. }: Change) -> Self {
+        Self {
+            change_low_percent: interval.map(|interval| interval.low),
+            change_high_percent: interval.map(|interval| interval.high),
+        }
     }
 }
 
@@ -99,6 +122,7 @@ impl<'a> RowEntry<'a> {
             change_percent: row.change.percent,
             p_value: row.change.p_value,
             verdict: row.change.shift().map(Shift::name),
+            bounds: Bounds::of(row.change),
         }
     }
 
@@ -130,6 +154,7 @@ impl<'a> GeomeanEntry<'a> {
             change_percent: geomean.change.percent,
             n: geomean.n,
             missing: &geomean.missing,
+            bounds: Bounds::of(geomean.change),
         }
     }
 }
