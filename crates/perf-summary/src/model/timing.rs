@@ -11,6 +11,8 @@ pub struct TimingLog {
     /// What the last perf record said that it wrote. Old perf's estimate, `~N`, does not count.
     pub recorded_samples: Option<u64>,
     pub loss: Loss,
+    /// The first signal that time, a shell or perf said the program died of.
+    pub reported_signal: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -53,7 +55,17 @@ pub struct Percentile {
 
 impl TimingLog {
     pub fn is_empty(&self) -> bool {
-        self.timings.is_empty() && self.benchmarks.is_empty() && self.recorded_samples.is_none()
+        self.timings.is_empty()
+            && self.benchmarks.is_empty()
+            && self.recorded_samples.is_none()
+            && self.reported_signal.is_none()
+    }
+
+    /// The signal that ended a run, if any did. A shell between time and the program exits with 128 more.
+    pub fn signal(&self) -> Option<u32> {
+        let of_shell = |status: u32| status.checked_sub(128).filter(|signal| (1..=64).contains(signal));
+        let of_time = |timing: &Timing| timing.signal.or(timing.exit_status.and_then(of_shell));
+        self.reported_signal.or_else(|| self.timings.iter().find_map(of_time))
     }
 
     /// The sum of a count over all benchmarks, if each has it.

@@ -12,7 +12,7 @@ use super::timing;
 use crate::model::TimingLog;
 
 const PROFILE_ENDINGS: [&str; 4] = [".perf.txt", ".perf.data", ".script.txt", ".folded"];
-const TIMING_ENDING: &str = "_db_bench.txt";
+const TIMING_ENDINGS: [&str; 2] = ["_db_bench.txt", ".time.txt"];
 
 /// Where a timing file is, and how much it matters that it is usable.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +46,9 @@ impl Files<'_> {
         let profile = self.profile.as_os_str().as_bytes();
         let profile = profile.strip_suffix(b".xz").unwrap_or(profile);
         let stem = PROFILE_ENDINGS.iter().find_map(|ending| profile.strip_suffix(ending.as_bytes()))?;
-        Some(OsStr::from_bytes(&[stem, TIMING_ENDING.as_bytes()].concat()).into())
+        let paths = TIMING_ENDINGS
+            .map(|ending| PathBuf::from(OsStr::from_bytes(&[stem, ending.as_bytes()].concat())));
+        Some(paths.iter().find(|path| path.exists()).unwrap_or(&paths[0]).clone())
     }
 
     pub(super) fn read_timing(&self, warnings: &mut Warnings) -> Result<TimingLog> {

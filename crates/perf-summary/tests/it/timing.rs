@@ -71,6 +71,40 @@ fn a_failed_command_is_a_warning() {
 }
 
 #[test]
+fn a_death_is_noted_whoever_tells_of_it() {
+    let signal = |text: &str| {
+        timing::read(Input::new("f", text.as_bytes()), &mut Warnings::default()).unwrap().signal()
+    };
+    let deaths = [
+        ("Command terminated by signal 11\n0.25 s\n", 11),
+        ("./app: Bus error\n", 7),
+        ("Killed\n", 9),
+        ("Illegal instruction (core dumped)\n", 4),
+        ("run.sh: line 4: 31877 Floating point exception(core dumped) ./app\nreal 0.10\n", 8),
+        ("run.sh: line 4: 31877 Aborted                 (core dumped) ./app -n 3\n", 6),
+        ("./app: Real-time signal 2\n", 36),
+        (&format!("Command exited with non-zero status 139\n{DEFAULT}"), 11),
+    ];
+    for (text, expected) in deaths {
+        assert_eq!(signal(text), Some(expected), "{text}");
+    }
+    for text in
+        ["Aborted 3 of 100 transactions\n", "Killed: 0\n", "Command exited with non-zero status 255\n"]
+    {
+        assert_eq!(signal(&format!("{text}{DEFAULT}")), None, "{text}");
+    }
+    with_timing("./app: Killed\n", "").warns("t:1: the timed command died of signal 9");
+}
+
+#[test]
+fn the_file_may_be_named_for_any_program() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("mv pipeline_db_bench.txt pipeline.time.txt").succeeds();
+    assert_eq!(sandbox.json("pipeline.perf.txt")["timings"][0]["wall_s"], 2.14);
+    sandbox.run("pipeline.perf.txt -o pipeline.time.txt").exits(1, "would overwrite an input");
+}
+
+#[test]
 fn no_cpu_time_has_no_shares() {
     let run =
         with_timing("0.00user 0.00system 0:00.00elapsed ?%CPU (0avgtext+0avgdata 448maxresident)k\n", "");
@@ -107,15 +141,18 @@ fn a_missing_file_matters_as_much_as_it_was_asked_for() {
 }
 
 #[test]
-fn a_cut_value_is_a_warning() {
+fn a_cut_value_is_left_out() {
     for text in [
         "real 12.50\nuser 1",
         "real\t1m",
         "\tUser time (seconds): 1.50\n\tMaximum resident set size (kbytes): 44",
     ] {
         let run = with_timing(&format!("{DEFAULT}{text}"), "--format json");
-        let is_unread = run.json()["timings"].as_array().unwrap().len() == 1;
-        assert!(is_unread || run.err.contains("may be short"), "{text}");
+        let short = [json!(1.0), json!(60.0), json!(44)];
+        let timings = run.json()["timings"].clone();
+        let mut values =
+            timings.as_array().unwrap().iter().flat_map(|timing| timing.as_object().unwrap().values());
+        assert!(!values.any(|value| short.contains(value)), "{text}");
     }
 }
 

@@ -5,6 +5,7 @@
 //! ```
 
 mod db_bench;
+mod signal;
 mod time;
 
 use anyhow::Result;
@@ -26,12 +27,26 @@ pub fn read(mut input: Input<'_>, warnings: &mut Warnings) -> Result<TimingLog> 
         let before =
             (ending == Ending::EndOfInput).then(|| (time.timings.clone(), db_bench.benchmarks.clone()));
         perf_line(&words, &mut log);
+        if let Some(signal) = signal::of_line(&words).filter(|&signal| log.reported_signal != Some(signal)) {
+            log.reported_signal.get_or_insert(signal);
+            let message = format_args!(
+                "{}: the timed command died of signal {signal}; the run may be incomplete",
+                line.at
+            );
+            warnings.add("failed commands", message);
+        }
         time.line(&words, line.at, warnings);
         db_bench.line(&words);
-        let has_values =
-            before.is_some_and(|before| before.0 != time.timings || before.1 != db_bench.benchmarks);
-        if has_values && !is_finished(&words) {
-            let message = "the file ends within this line, whose last value may be short; was it cut?";
+        if let Some(before) = before
+            && (before.0 != time.timings || before.1 != db_bench.benchmarks)
+            && !is_finished(&words)
+        {
+            // Each value of a db_bench result stands before its unit, and so is whole if it was read.
+            if !words.iter().any(|word| word.starts_with("micros/op")) {
+                (time.timings, db_bench.benchmarks) = before;
+            }
+            let message =
+                "the file ends within this line, so a value that may be short is left out; was it cut?";
             warnings.add("cut files", format_args!("{}: {message}", line.at));
         }
     }

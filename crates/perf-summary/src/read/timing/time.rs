@@ -19,19 +19,15 @@ pub struct Reader {
 
 impl Reader {
     pub fn line(&mut self, words: &[&str], at: Location<'_>, warnings: &mut Warnings) {
-        let mut failed = |how: &str, number: &str| {
-            let number = number.parse().ok()?;
-            warnings.add(
-                "failed commands",
-                format_args!("{at}: the timed command {how} {number}; the run may be incomplete"),
-            );
-            Some(number)
-        };
         match *words {
-            [.., "exited", "with", "non-zero", "status", status] => {
-                self.next.exit_status = failed("exited with status", status)
+            [.., "exited", "with", "non-zero", "status", status] if status.parse::<u32>().is_ok() => {
+                self.next.exit_status = status.parse().ok();
+                let message = format_args!(
+                    "{at}: the timed command exited with status {status}; the run may be incomplete"
+                );
+                warnings.add("failed commands", message);
             }
-            [.., "terminated", "by", "signal", signal] => self.next.signal = failed("died of signal", signal),
+            [.., "terminated", "by", "signal", signal] => self.next.signal = signal.parse().ok(),
             [.., memory] if memory.contains("maxresident") => match default_format(words) {
                 Some(timing) => self.begin(timing, true),
                 None => warnings.add(
