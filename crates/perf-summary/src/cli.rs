@@ -48,11 +48,11 @@ pub struct Cli {
     #[arg(hide = true)]
     strays: Vec<PathBuf>,
 
-    /// The output of time and db_bench [default: X_db_bench.txt beside X.perf.txt]
+    /// The output of time and db_bench [default: X.time.txt or X_db_bench.txt beside X.perf.txt]
     #[arg(long, value_name = "FILE")]
     timing: Option<PathBuf>,
 
-    /// The event to sum, where a profile holds several [default: the first]
+    /// The event to sum, where a profile holds several [default: time or cycles, else the first]
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
 
@@ -109,9 +109,9 @@ struct ViewFlags {
     #[arg(long)]
     merge_unresolved: bool,
 
-    /// What percentages and costs are made of
-    #[arg(long, default_value = "samples")]
-    weight: Weighting,
+    /// What percentages and costs are made of [default: periods, as in perf; samples for DIR NAME]
+    #[arg(long)]
+    weight: Option<Weighting>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -176,7 +176,8 @@ impl Cli {
     pub fn options(self) -> Result<Options> {
         let (runs, timing) = self.runs()?;
         let Self { comparing, top, summary, .. } = self;
-        let (view, has_baseline) = (self.view.into_view(), !comparing.baseline.paths.is_empty());
+        let (view, has_baseline) =
+            (self.view.into_view(self.name.is_some()), !comparing.baseline.paths.is_empty());
 
         let is_plain = !has_baseline && !summary && !view.children && view.callers.is_none();
         let is_one_run = runs.len() == 1 && runs[0].params.is_empty();
@@ -244,10 +245,12 @@ impl Cli {
 }
 
 impl ViewFlags {
-    fn into_view(self) -> View {
-        let Self {
-            children, callers, short_names, group_threads, merge_unresolved, weight: weighting, ..
-        } = self;
+    fn into_view(self, is_originals_call: bool) -> View {
+        let Self { children, callers, short_names, group_threads, merge_unresolved, .. } = self;
+        let weighting = match self.weight {
+            None | Some(Weighting::Samples) if is_originals_call => Weighting::Original,
+            weight => weight.unwrap_or_default(),
+        };
         let mut only = Only::default();
         for part in self.only {
             match part {

@@ -65,9 +65,9 @@ impl<'a> Study<'a> {
                 let verdict = method.rules.judge(&comparison, &paired.params, &worse_rows, warnings)?;
                 judged = Some((comparison, verdict));
             }
-            let profiles: Vec<&Profile> = runs.iter().map(|run| &run.recording.profile).collect();
+            let recordings: Vec<&Recording> = runs.iter().map(|run| run.recording).collect();
             let pooled = if runs.len() > 1 {
-                Profile::pooled(&profiles).with_context(|| paired.name())?
+                Profile::pooled(&recordings).with_context(|| paired.name())?
             } else {
                 None
             };

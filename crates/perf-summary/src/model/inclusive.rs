@@ -50,14 +50,14 @@ pub fn of_column(
         largest: u64,
         own: u64,
     }
-    let mut places: IndexMap<Place, Shares, RandomState> = IndexMap::default();
+    let mut places: IndexMap<(Place, usize), Shares, RandomState> = IndexMap::default();
     for cell in cells {
-        let shares = places.entry(cell.place).or_default();
+        let shares = places.entry((cell.place, cell.core_type)).or_default();
         shares.sum = shares.sum.saturating_add(cell.share);
         shares.largest = shares.largest.max(cell.share);
         shares.own += cell.own_share;
     }
-    places.into_iter().map(move |(place, Shares { sum, largest, own })| {
+    places.into_iter().map(move |((place, _), Shares { sum, largest, own })| {
         let share = if are_threads_apart { sum } else { largest.max(own) };
         (place, Total { weight: Weight { share, ..Weight::default() }, is_lower_bound: share < sum })
     })

@@ -4,6 +4,7 @@ pub mod event;
 mod inclusive;
 mod measured;
 mod names;
+mod pool;
 mod profile;
 mod recording;
 mod stacks;
@@ -13,7 +14,7 @@ mod weight;
 
 pub use self::inclusive::Inclusive;
 pub use self::measured::{Body, ChildrenCell, Columns, Loss, Measured, Sampling, Sums};
-pub use self::names::{Function, Name, Place, UNRESOLVED, is_address};
+pub use self::names::{Function, Name, Place, UNKNOWN, UNRESOLVED, is_address};
 pub use self::profile::Profile;
 pub use self::recording::Recording;
 pub use self::stacks::{FrameId, Stack, Stacks};

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+/// A name that perf did not find, or that cannot be read.
+pub const UNKNOWN: &str = "[unknown]";
+/// All raw addresses of a module together.
 pub const UNRESOLVED: &str = "[unresolved]";
 
 /// `None` where the input has no such column.

@@ -2,16 +2,12 @@
 
 use std::cmp::Reverse;
 
-use anyhow::{Result, bail};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
 use super::inclusive::Total;
 use super::weight::merged;
-use super::{Columns, Function, Inclusive, Name, Place, Sums, Weight};
-
-/// perf's percentages have two decimals.
-const LAST_DIGIT_PERCENT: f64 = 0.01;
+use super::{Columns, Function, Inclusive, Name, Place, Sums, WHOLE_SHARE, Weight, Weighting};
 
 /// What percentages are made from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,8 +33,13 @@ pub struct Profile {
     pub whole: Option<Weight>,
     /// The own costs that `--only` left out. They still show the machine's speed.
     pub left_out: Vec<(Function, Weight)>,
+    /// Whether every sample stands for as many events. If not, samples are no measure of cost.
+    pub has_even_periods: bool,
     pub(super) basis: Basis,
-    /// More than `total` where perf's percentages count rows that a filter dropped.
+    pub(super) weighting: Weighting,
+    /// Of the whole recording. Pooled repeats have none.
+    pub(super) event_count: Option<u64>,
+    /// More than `total` where a filter dropped rows.
     pub(super) hundred_percent: Weight,
     pub(super) sums: Sums,
     /// Empty unless the reader was asked to keep them.
@@ -48,34 +49,6 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// The samples of several repeats together.
-    pub fn pooled(repeats: &[&Self]) -> Result<Option<Self>> {
-        let Some(first) = repeats.first() else { return Ok(None) };
-        let kind = |profile: &Self| {
-            (profile.basis, profile.columns.samples, profile.inclusive.as_ref().map(|all| all.is_from_column))
-        };
-        if repeats.iter().any(|profile| kind(profile) != kind(first)) {
-            bail!("the repeats have different columns, and cannot be added up; make all with the same flags");
-        }
-        let each = || repeats.iter();
-        let totals = || each().flat_map(|profile| &profile.inclusive).flat_map(|all| all.rows.clone());
-        let callers = || merged(each().flat_map(|profile| profile.callers.clone()).flatten());
-        Ok(Some(Self {
-            total: each().map(|profile| profile.total).sum(),
-            whole: each().map(|profile| profile.whole).sum(),
-            hundred_percent: each().map(|profile| profile.hundred_percent).sum(),
-            sums: Sums {
-                thread_modules: merged(each().flat_map(|profile| profile.sums.thread_modules.clone())),
-                functions: merged(each().flat_map(|profile| profile.sums.functions.clone())),
-            },
-            rows: Vec::new(),
-            left_out: Vec::new(),
-            inclusive: first.inclusive.as_ref().map(|all| Inclusive::new(totals(), all.is_from_column)),
-            callers: first.callers.is_some().then(callers),
-            ..**first
-        }))
-    }
-
     pub fn threads(&self) -> Vec<Thread> {
         let mut threads: IndexMap<&Name, Thread, RandomState> = IndexMap::default();
         let pairs = self.sums.thread_modules.iter().filter(|_| self.columns.thread);
@@ -130,6 +103,20 @@ impl Profile {
         self.columns.samples.then_some(weight.samples)
     }
 
+    /// The cycles, nanoseconds or other events that `weight` stands for.
+    pub fn events(&self, weight: Weight) -> Option<f64> {
+        if self.columns.period {
+            return Some(weight.period as f64);
+        }
+        // A count of samples is exact, where perf's percentages are rounded.
+        let part = if self.has_even_periods && self.columns.samples && self.weighting != Weighting::Original {
+            weight.samples as f64 / self.whole.unwrap_or(self.hundred_percent).samples as f64
+        } else {
+            self.columns.share.then_some(weight.share as f64 / WHOLE_SHARE as f64)?
+        };
+        Some(part * self.event_count? as f64)
+    }
+
     /// How much of the whole `--only` has kept.
     pub fn kept_percent(&self) -> Option<f64> {
         Some(self.size(self.total) as f64 * 100.0 / self.size(self.whole?) as f64)
@@ -140,11 +127,11 @@ impl Profile {
         let is_from_column = self.inclusive.as_ref().is_some_and(|all| all.is_from_column);
         let share_percent = |weight: Weight| weight.share as f64 * 100.0 / self.hundred_percent.share as f64;
         // Where periods vary, a share says nothing of the number of samples.
-        let are_shares_samples = is_from_column && self.has_even_periods();
+        let are_shares_samples = is_from_column && self.has_even_periods && self.columns.samples;
         move |total| match total.filter(|total| !total.is_lower_bound) {
             None => (None, None),
             Some(total) if is_from_column => {
-                let samples = share_percent(total.weight) / 100.0 * self.total.samples as f64;
+                let samples = share_percent(total.weight) / 100.0 * self.hundred_percent.samples as f64;
                 (are_shares_samples.then_some(samples.round() as u64), Some(share_percent(total.weight)))
             }
             Some(total) => (self.samples(total.weight), Some(self.percent(total.weight))),
@@ -158,16 +145,6 @@ impl Profile {
             Basis::Period => weight.period,
             Basis::Share => weight.share,
         }
-    }
-
-    /// Whether each function's share is that of its samples, but for a rounding in each thread.
-    fn has_even_periods(&self) -> bool {
-        let slack = LAST_DIGIT_PERCENT * self.threads().len().max(1) as f64;
-        let is_even = |(_, weight): &(Function, Weight)| {
-            let of_samples = weight.samples as f64 / self.total.samples as f64;
-            (of_samples - weight.share as f64 / self.hundred_percent.share as f64).abs() * 100.0 <= slack
-        };
-        self.columns.samples && self.sums.functions.iter().all(is_even)
     }
 
     /// Ties stay in the order of first appearance.

@@ -9,16 +9,22 @@ use super::names::without_type_arguments;
 use super::profile::Basis;
 use super::weight::merged;
 use super::{
-    Body, ChildrenCell, Columns, Function, Inclusive, Measured, Name, Place, Profile, Stacks, Sums,
+    Body, ChildrenCell, Columns, Function, Inclusive, Measured, Name, Place, Profile, Sampling, Stacks, Sums,
     UNRESOLVED, WHOLE_SHARE, Weight, is_address,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Weighting {
-    /// Every sample counts the same, as in the original
+    /// As perf does: by period, which is by samples where all periods are equal.
     #[default]
+    #[value(skip)]
+    Natural,
+    /// By samples, and of the rows that the report has, as the original does.
+    #[value(skip)]
+    Original,
+    /// Every sample counts the same
     Samples,
-    /// Every sample counts by its period, as in perf's Overhead column
+    /// Every sample counts by its period, and costs are in events
     Overhead,
 }
 
@@ -46,14 +52,21 @@ impl View {
     pub fn apply(&self, measured: Measured) -> Result<(Profile, Option<Stacks>)> {
         let Measured { sampling, columns, total, body } = measured;
         self.only.check(columns)?;
-        let hundred_percent =
-            Weight { share: WHOLE_SHARE, period: sampling.event_count.unwrap_or_default(), ..total };
+        let samples = sampling.all_samples.filter(|_| self.weighting != Weighting::Original);
+        let hundred_percent = Weight {
+            samples: samples.unwrap_or(total.samples),
+            share: WHOLE_SHARE,
+            period: sampling.event_count.unwrap_or_default(),
+        };
         let mut profile = Profile {
             columns,
             total,
             whole: None,
             left_out: Vec::new(),
-            basis: self.basis(columns, total, hundred_percent)?,
+            has_even_periods: sampling.has_even_periods,
+            basis: self.basis(&sampling, columns, total)?,
+            weighting: self.weighting,
+            event_count: sampling.event_count,
             hundred_percent,
             sums: Sums::default(),
             rows: Vec::new(),
@@ -86,10 +99,17 @@ impl View {
         Ok((profile, kept_stacks))
     }
 
-    fn basis(&self, columns: Columns, total: Weight, hundred_percent: Weight) -> Result<Basis> {
+    fn basis(&self, sampling: &Sampling, columns: Columns, total: Weight) -> Result<Basis> {
+        let has_periods = columns.period && sampling.event_count >= Some(total.period.max(1));
+        let lacks_periods = has_periods && sampling.event_count > Some(total.period);
         Ok(match self.weighting {
-            Weighting::Samples if columns.samples => Basis::Samples,
-            _ if columns.period && hundred_percent.period >= total.period.max(1) => Basis::Period,
+            Weighting::Samples if columns.samples && sampling.all_samples.is_none() => bail!(
+                "rows are missing and periods vary, so the number of all samples is unknown; \
+                 leave out --weight samples, or pass the whole report"
+            ),
+            Weighting::Samples | Weighting::Original if columns.samples => Basis::Samples,
+            Weighting::Natural if sampling.has_even_periods && !lacks_periods => Basis::Samples,
+            _ if has_periods => Basis::Period,
             _ if columns.share => Basis::Share,
             _ => bail!("--weight overhead needs an Overhead column or periods, and the profile has neither"),
         })

@@ -5,14 +5,19 @@ use std::fmt::Arguments;
 use shared::base::Warnings;
 use shared::base::text::{counted, list};
 
-use crate::model::{Body, Loss, Measured, Profile};
+use crate::model::{Body, Loss, Measured, Profile, Weighting};
 
 const KIND: &str = "incomplete profiles";
 
 /// Samples that perf lost, and rows that a filter dropped. `recorded` is what perf record said that it wrote.
-pub fn warn_of_samples(name: &str, measured: &Measured, recorded: Option<u64>, warnings: &mut Warnings) {
-    const FILTERED: &str =
-        "rows were filtered out, as by sed '/#/d' or --percent-limit. Percentages are of the rest";
+pub fn warn_of_samples(
+    name: &str,
+    measured: &Measured,
+    recorded: Option<u64>,
+    weighting: Weighting,
+    warnings: &mut Warnings,
+) {
+    const FILTERED: &str = "rows were filtered out, as by sed '/#/d' or --percent-limit";
     const OVERLOADED: &str = "record with a lower -F or a larger -m";
     let Measured { sampling, columns, total, .. } = measured;
     let mut warn = |message: Arguments<'_>| warnings.add(KIND, format_args!("{name}: {message}"));
@@ -30,6 +35,9 @@ pub fn warn_of_samples(name: &str, measured: &Measured, recorded: Option<u64>, w
         Loss { samples: lost, .. } => warn(format_args!("perf lost {lost} samples; {OVERLOADED}")),
     }
 
+    let is_of_rest = weighting == Weighting::Original && columns.samples;
+    let effect =
+        if is_of_rest { "Percentages are of the rest" } else { "Percentages add up to less than 100" };
     // perf record counts the samples of all events together.
     let (recorded, samples) = (recorded.filter(|_| columns.samples && sampling.events == 1), total.samples);
     match (recorded, sampling.missing_percent) {
@@ -37,16 +45,15 @@ pub fn warn_of_samples(name: &str, measured: &Measured, recorded: Option<u64>, w
             let (missing, percent) =
                 (recorded - samples, (recorded - samples) as f64 / recorded as f64 * 100.0);
             warn(format_args!(
-                "{missing} of {recorded} recorded samples ({percent:.2}%) are missing; {FILTERED}"
+                "{missing} of {recorded} recorded samples ({percent:.2}%) are missing; {FILTERED}. {effect}"
             ));
         }
         (Some(recorded), _) if recorded < samples => warn(format_args!(
             "{samples} samples, but the timing file says that {recorded} were recorded; is it another run's?"
         )),
-        (None, Some(percent)) if columns.samples => {
-            warn(format_args!("about {percent:.1}% of the samples are missing; {FILTERED}"));
+        (None, Some(percent)) => {
+            warn(format_args!("about {percent:.1}% of the samples are missing; {FILTERED}. {effect}"));
         }
-        (None, Some(percent)) => warn(format_args!("about {percent:.1}% of the samples are missing")),
         _ => {}
     }
 }

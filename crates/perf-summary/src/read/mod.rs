@@ -1,5 +1,6 @@
 //! Reads a run: its profile, in whichever form, and its timing file.
 
+mod events;
 mod files;
 mod gaps;
 mod kind;
@@ -15,14 +16,14 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use shared::base::Warnings;
-use shared::base::text::list;
 use shared::io::input::Input;
 
+pub use self::events::common_event;
 pub use self::files::{Files, TimingFile};
 use self::kind::Kind;
 use self::perf_data::Source;
-use crate::model::event::{Fit, fit};
-use crate::model::{Body, Measured, Recording, View};
+pub use self::stacks::script::Reader as ScriptReader;
+use crate::model::{Body, Measured, Recording, TimingLog, View};
 
 const HOW_TO_RECORD_STACKS: &str = "record with perf record -g (or --call-graph dwarf), \
                                     and pass the perf.data file or the text of perf script";
@@ -42,7 +43,7 @@ pub enum Detail {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Request<'a> {
-    /// `None` for the first.
+    /// `None` for time or cycles, or else the first.
     pub event: Option<&'a str>,
     pub detail: Detail,
 }
@@ -53,11 +54,25 @@ pub fn recording(
     view: &View,
     warnings: &mut Warnings,
 ) -> Result<Recording> {
-    let (name, mut measured) = profile(&files.profile, request, warnings)?;
+    let (name, measured) = profile(&files.profile, request, warnings)?;
+    assemble(name, measured, files.read_timing(warnings)?, request, view, warnings)
+}
+
+/// Makes a run of a profile and its timing, wherever they came from.
+pub fn assemble(
+    name: String,
+    mut measured: Measured,
+    timing: TimingLog,
+    request: Request<'_>,
+    view: &View,
+    warnings: &mut Warnings,
+) -> Result<Recording> {
     check_detail(&measured.body, request.detail).with_context(|| name.clone())?;
-    let timing = files.read_timing(warnings)?;
     measured.sampling.loss = measured.sampling.loss.max(timing.loss);
-    gaps::warn_of_samples(&name, &measured, timing.recorded_samples, warnings);
+    if let Some(recorded) = timing.recorded_samples {
+        measured.note_recorded(recorded);
+    }
+    gaps::warn_of_samples(&name, &measured, timing.recorded_samples, view.weighting, warnings);
     gaps::warn_of_columns(&name, &measured, warnings);
     let sampling = measured.sampling.clone();
     let (profile, stacks) = view.apply(measured).with_context(|| name.clone())?;
@@ -91,36 +106,5 @@ fn check_detail(body: &Body, detail: Detail) -> Result<()> {
             bail!("the profile has neither call stacks nor a Children column; {HOW_TO_RECORD_STACKS}")
         }
         _ => Ok(()),
-    }
-}
-
-impl Request<'_> {
-    /// The position of the event that answers the request best.
-    fn choose<'a>(self, events: impl Iterator<Item = &'a String>) -> Option<(Fit, usize)> {
-        let Some(wanted) = self.event else { return Some((Fit::Exact, 0)) };
-        let fits = events.enumerate().filter_map(|(position, name)| Some((fit(name, wanted)?, position)));
-        fits.min_by_key(|&(fit, _)| std::cmp::Reverse(fit))
-    }
-
-    /// Warns if other events would have answered as well: on a hybrid CPU, `cycles` fits each type of core.
-    /// `names` may be fewer than `events`.
-    fn warn_of_rivals(
-        self,
-        file: &str,
-        names: &[String],
-        events: usize,
-        chosen: Fit,
-        warnings: &mut Warnings,
-    ) {
-        let is_rival = |name: &&String| self.event.is_none_or(|wanted| fit(name, wanted) >= Some(chosen));
-        let rivals: Vec<&String> = names.iter().filter(is_rival).collect();
-        let count = if self.event.is_none() { events } else { rivals.len() };
-        if count > 1 {
-            let names = if rivals.is_empty() { "no header names them".to_owned() } else { list(rivals) };
-            let message = format_args!(
-                "{file}: {count} events ({names}); showing the first, choose another with --event"
-            );
-            warnings.add("profiles with several events", message);
-        }
     }
 }

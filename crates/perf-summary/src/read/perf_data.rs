@@ -10,7 +10,6 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 use shared::base::Warnings;
 use shared::io::input::Input;
-use tempfile::NamedTempFile;
 
 use super::kind::Kind;
 use super::{Detail, Request, timing};
@@ -25,7 +24,8 @@ const CUT_STREAM: &str = "unexpected end of event stream";
 const REPORT: &str = "report --stdio --force --show-nr-samples --show-total-period --no-children --no-group \
                       --call-graph none --sort comm,dso,sym --input";
 /// Looking for inlined functions takes addr2line, and many times as long.
-const SCRIPT: &str = "script --force --header --show-lost-events --no-inline --fields comm,tid,period,event,ip,sym,dso --input";
+/// `misc` tells a sample in the kernel, whose stack may hold only user space.
+const SCRIPT: &str = "script --force --header --show-lost-events --no-inline --fields comm,tid,misc,period,event,ip,sym,dso --input";
 
 pub enum Source {
     Binary(PerfData),
@@ -35,8 +35,8 @@ pub enum Source {
 pub struct PerfData {
     pub name: String,
     path: PathBuf,
-    /// Of what came through a pipe, since perf must seek.
-    _copy: Option<NamedTempFile>,
+    /// Of what came through a pipe, since perf must seek. It has no name, so no signal can leave it behind.
+    copy: Option<File>,
 }
 
 impl Source {
@@ -53,7 +53,7 @@ impl Source {
         let file = if path.is_dir() { path.join("data") } else { path.to_owned() };
         if !is_pipe && File::open(file).and_then(|mut file| head(&mut file)).is_ok_and(|head| is_magic(&head))
         {
-            return Ok(Self::Binary(PerfData { name, path: path.to_owned(), _copy: None }));
+            return Ok(Self::Binary(PerfData { name, path: path.to_owned(), copy: None }));
         }
         Ok(Self::Text(Input::open(path)?))
     }
@@ -64,9 +64,9 @@ impl Source {
         if !is_binary {
             return Ok(Self::Text(Input::new(&name, whole)));
         }
-        let copy = NamedTempFile::new().and_then(|mut copy| io::copy(&mut whole, &mut copy).map(|_| copy));
+        let copy = tempfile::tempfile().and_then(|mut copy| io::copy(&mut whole, &mut copy).map(|_| copy));
         let copy = copy.with_context(|| format!("{name}: copying the recording to a temporary file"))?;
-        Ok(Self::Binary(PerfData { name, path: copy.path().to_owned(), _copy: Some(copy) }))
+        Ok(Self::Binary(PerfData { name, path: "/dev/stdin".into(), copy: Some(copy) }))
     }
 }
 
@@ -87,6 +87,7 @@ impl PerfData {
         let (arguments, kind) =
             if request.detail >= Detail::Children { (SCRIPT, Kind::Script) } else { (REPORT, Kind::Report) };
         let mut complaints = tempfile::tempfile().context("a temporary file for perf's messages")?;
+        let copy = self.copy.as_ref().map(File::try_clone).transpose()?;
         let mut perf = Command::new("perf")
             .args(build_id_cache().into_iter().flat_map(|folder| ["--buildid-dir".into(), folder]))
             .args(arguments.split(' '))
@@ -94,7 +95,7 @@ impl PerfData {
             .env("LC_ALL", "C")
             // A user's settings can hide rows (report.percent-limit) or change the layout.
             .env("PERF_CONFIG", "/dev/null")
-            .stdin(Stdio::null())
+            .stdin(copy.map_or_else(Stdio::null, Stdio::from))
             .stdout(Stdio::piped())
             .stderr(complaints.try_clone()?)
             .spawn()

@@ -105,21 +105,6 @@ fn two_events_are_never_added() {
 }
 
 #[test]
-fn an_event_that_fits_several_core_types_is_a_warning() {
-    let sandbox = Sandbox::new();
-    sandbox.edit("layouts/two-events.txt", "cpu-clock", "cpu_atom/cycles/P").edit(
-        "layouts/two-events.txt",
-        "page-faults",
-        "cpu_core/cycles/P",
-    );
-    sandbox.run("layouts/two-events.txt --event cycles").warns("2 events");
-    assert_eq!(
-        sandbox.run("layouts/two-events.txt --event cpu_core --format json").quietly().json()["total_samples"],
-        17
-    );
-}
-
-#[test]
 fn an_unclear_layout_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("dots", " 100.00% 5 t... lib.so.. [.].main\n").run("dots").exits(1, "-t");
@@ -187,7 +172,7 @@ fn options_merge_cut_and_weigh() {
 
     sandbox
         .write("r", "    90.00%             1  t  m  [.] long\n    10.00%             3  t  m  [.] short\n");
-    assert_close(&sandbox.json("r")["functions"][0]["percent"], 75.0);
+    assert_close(&sandbox.json("r --weight samples")["functions"][0]["percent"], 75.0);
     assert_close(&sandbox.json("r --weight overhead")["functions"][0]["percent"], 90.0);
 }
 

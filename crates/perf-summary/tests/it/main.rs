@@ -5,10 +5,13 @@ mod support;
 
 mod comparing;
 mod cost;
+mod events;
 mod experiments;
 mod flame_graphs;
 mod layouts;
+mod percentages;
 mod real_perf;
+mod script_fields;
 mod stacks;
 mod timing;
 mod views;

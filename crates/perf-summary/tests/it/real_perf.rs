@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::layouts::sums;
 use crate::support::Sandbox;
 
 #[test]
@@ -107,4 +108,36 @@ fn a_program_that_is_gone_is_found_in_the_users_build_id_cache() {
                   cc -Wl,--build-id spin.c -o spin && perf record -q -e cpu-clock -o r.data ./spin && rm spin && \
                   perf-summary r.data --format json; rm -r $HOME";
     assert_eq!(sandbox.shell(script).json()["functions"][0]["function"], "main");
+}
+
+#[test]
+#[ignore = "needs perf"]
+fn further_fields_and_user_stacks_give_the_modules_of_perfs_report() {
+    const FIELDS: &str = "+addr,+data_src,+misc,+tod,+insn,+insnlen,+uregs";
+    let sandbox = Sandbox::new();
+    for flags in ["", "-g", "-g --user-callchains"] {
+        let busy = "dd if=/dev/zero of=/dev/null bs=4k count=100000";
+        sandbox
+            .shell(&format!("perf record -q -e cpu-clock -d -k mono --user-regs {flags} -o r.data {busy}"))
+            .succeeds();
+        sandbox.shell(&format!("perf script -i r.data --no-inline -F {FIELDS} >script")).succeeds();
+        let modules = |args: &str| {
+            sums(&sandbox.run(&format!("{args} --format json")).quietly().json()["modules"], "module")
+        };
+        assert_eq!(modules("script"), modules("r.data"), "{flags}");
+        if !flags.is_empty() {
+            assert_eq!(modules("r.data --children"), modules("r.data"), "{flags}");
+        }
+    }
+}
+
+#[test]
+fn the_copy_of_a_piped_recording_has_no_name_to_leave_behind() {
+    // The pipe holds less than this, so the copy has begun by the time that `ls` runs.
+    let writer = "printf PERFILE2; head -c 2000000 /dev/zero; ls -A scratch >left";
+    let sandbox = Sandbox::new();
+    sandbox
+        .shell(&format!("mkdir scratch; ({writer}) | TMPDIR=$PWD/scratch perf-summary -"))
+        .exits(1, "standard input");
+    assert_eq!(sandbox.read("left"), "");
 }

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use crate::layouts::{read_text, sums};
-use crate::support::{Sandbox, column, mangled, prefixes, seeded};
+use crate::support::{Sandbox, assert_close, column, mangled, prefixes, seeded};
 
 pub const SCRIPT: &str = "stacks/service.script.txt";
 
@@ -83,8 +83,8 @@ fn events_are_kept_apart_and_periods_can_weigh() {
         "s",
         sample(900, "cycles:P", "f") + &sample(1, "page-faults", "g") + &sample(100, "cycles:P", "h"),
     );
-    assert_eq!(sandbox.run("s --format json").warns("2 events").json()["functions"][0]["percent"], 50.0);
-    assert_eq!(sandbox.json("s --event cycles --weight overhead")["functions"][0]["percent"], 90.0);
+    assert_eq!(sandbox.run("s --format json").warns("2 events").json()["functions"][0]["percent"], 90.0);
+    assert_eq!(sandbox.json("s --event cycles --weight samples")["functions"][0]["percent"], 50.0);
     assert_eq!(sums(&sandbox.json("s --event page-faults")["functions"], "function"), json!({"g": 1}));
     sandbox.run("s --event branches").exits(1, "has cycles:P, page-faults");
 }
@@ -105,7 +105,7 @@ fn a_script_as_people_save_it_gives_the_same_result() {
 }
 
 #[test]
-fn a_damaged_or_cut_sample_is_a_warning() {
+fn a_damaged_or_cut_sample_stays_in_the_total() {
     let sandbox = Sandbox::new();
     let lines: Vec<String> = sandbox.read(SCRIPT).lines().map(|line| format!("{line}\n")).collect();
     let second = lines.iter().position(|line| line == "\n").unwrap() + 1;
@@ -115,10 +115,16 @@ fn a_damaged_or_cut_sample_is_a_warning() {
         let text = [&lines[..at].concat(), damage, &lines[at + 1..].concat()].concat();
         let run =
             sandbox.write("s", text).run("s --format json").warns(&format!("s:{}: cannot read", at + 1));
-        assert_eq!(run.json()["total_samples"], 41);
+        assert_eq!(run.json()["total_samples"], 42);
     }
     sandbox.write("s", lines[..lines.len() - 2].concat()).run("s").warns("may lack its outer frames");
-    sandbox.write("s", "a;b 5\na;b\na;c 1.5\n").run("s").warns("s:2: 'a;b' does not end in a whole number");
+    for cut in [&lines[second][..40], &format!("{}\t    11ed che", lines[second])] {
+        let run =
+            sandbox.write("s", lines[..second].concat() + cut).run("s --format json").warns("was it cut?");
+        assert_eq!(sums(&run.json()["functions"], "function")["[unknown]"], 1, "{cut}");
+        assert_eq!(column(&run.json()["functions"], "percent"), json!([50.0, 50.0]), "{cut}");
+    }
+    sandbox.write("s", "a;b 5\na;b\n").run("s").warns("s:2: 'a;b' does not end in a whole number");
 }
 
 #[test]
@@ -142,7 +148,7 @@ fn many_samples_and_deep_stacks_are_counted_whole() {
     let folded = sandbox.write("s", many).run("s --format folded").quietly().out;
     assert_eq!(folded, "main;f0;leaf 20000\nmain;f1;leaf 20000\nmain;f2;leaf 20000\n");
     let deep = sandbox.write("s", format!("main;{}leaf 7\n", "f;".repeat(5000))).run("s --format folded");
-    assert_eq!(deep.warns("limit of 4096").out, format!("{}leaf 7\n", "f;".repeat(4095)));
+    assert_eq!(deep.quietly().out, format!("main;{}leaf 7\n", "f;".repeat(5000)));
 }
 
 proptest! {
@@ -175,8 +181,29 @@ proptest! {
 }
 
 #[test]
-fn folded_stacks_with_two_counts_draw_a_warning() {
+fn folded_stacks_with_two_counts_or_fractions_are_refused() {
     let sandbox = Sandbox::new();
-    sandbox.write("f", "a;b 10 20\na;c 30 5\n").run("f --format csv").warns("two counts");
+    sandbox.write("f", "a;b 10 20\na;c 30 5\n").run("f --format csv").exits(1, "two counts");
+    sandbox.write("f", "a;b 62.5\na;c 10\n").run("f").exits(1, "f:1: 'a;b 62.5' ends in a fraction");
     sandbox.write("f", "a;worker 1 20\na;c 5\n").run("f --format csv").quietly();
+}
+
+#[test]
+fn folded_sums_of_periods_are_no_samples() {
+    let sandbox = Sandbox::new();
+    let read = |counts: &[u64]| {
+        let lines: String =
+            counts.iter().enumerate().map(|(at, count)| format!("main;f{at} {count}\n")).collect();
+        let summary = sandbox.write("f", lines).run("f --format json").quietly().json();
+        let percent = counts[0] as f64 * 100.0 / counts.iter().sum::<u64>() as f64;
+        assert_close(&summary["functions"][0]["percent"], percent);
+        summary["total_samples"].clone()
+    };
+    // 99 Hz, and `-c 1000`.
+    assert_eq!(read(&[15, 9, 1].map(|samples| samples * 10_101_010)), 25);
+    assert_eq!(read(&[90, 41, 23, 17, 8, 5, 3, 2, 1].map(|samples| samples * 1000)), 190);
+    // Cycles, whose period varies.
+    assert_eq!(read(&[912_345_671, 88_000_213, 9, 1]), json!(null));
+    assert_eq!(read(&[5000, 3000, 2000]), 10_000);
+    assert_eq!(read(&[12_345]), 12_345);
 }

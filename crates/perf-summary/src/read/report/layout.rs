@@ -7,7 +7,7 @@
 use bstr::ByteSlice;
 use shared::base::scan::{drop_trailing_spaces, integer, leading_integer, skip_spaces, split_while};
 
-use crate::model::{Columns, Weight};
+use crate::model::{Columns, UNKNOWN, Weight};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Row<'a> {
@@ -142,9 +142,15 @@ impl Layout {
         roles.next().is_none().then_some(row)
     }
 
-    /// For old perf, whose rows do not line up with their header, and for rows that something shifted.
+    /// The numbers of a row whose names cannot be told apart.
     #[cold]
-    fn split_at_blanks<'a>(&self, line: &'a [u8]) -> Option<Row<'a>> {
+    pub fn without_names<'a>(&self, line: &'a [u8]) -> Option<Row<'a>> {
+        let (row, unknown) = (self.leading_numbers(line)?.0, UNKNOWN.as_bytes());
+        Some(Row { thread: unknown, module: unknown, function: unknown, ..row })
+    }
+
+    /// Returns a row with only its numbers, the rest of the line, and the roles of that rest.
+    fn leading_numbers<'a>(&self, line: &'a [u8]) -> Option<(Row<'a>, &'a [u8], &[Role])> {
         let (numbers, names) =
             self.roles.split_at(self.roles.iter().take_while(|role| role.is_number()).count());
         let (mut row, mut rest) = (Row::default(), without_fold_sign(line));
@@ -155,6 +161,13 @@ impl Layout {
             }
             self.fill(&mut row, role, start[..start.len() - rest.len()].trim_ascii())?;
         }
+        Some((row, rest, names))
+    }
+
+    /// For old perf, whose rows do not line up with their header, and for rows that something shifted.
+    #[cold]
+    fn split_at_blanks<'a>(&self, line: &'a [u8]) -> Option<Row<'a>> {
+        let (mut row, rest, names) = self.leading_numbers(line)?;
         let cells = match names.iter().position(|&role| role == Role::Function) {
             None => blank_separated(rest, names.len())?,
             Some(before) => markers(rest).find_map(|at| {

@@ -13,7 +13,7 @@ mod table;
 mod tally;
 mod totals;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use shared::base::Warnings;
 use shared::base::scan::integer;
 use shared::base::text::list;
@@ -23,9 +23,9 @@ use self::header::{Fixed, Header};
 use self::table::Table;
 use self::totals::Totals;
 use super::Request;
+use super::events::{Choice, Rank};
 use super::lines::each_plain_line;
 use crate::model::Measured;
-use crate::model::event::Fit;
 
 /// Enough to help choose; a report has a handful.
 const NAMED_EVENTS: usize = 100;
@@ -44,7 +44,7 @@ pub fn read(mut input: Input<'_>, request: Request<'_>, warnings: &mut Warnings)
         request,
         fixed: Fixed::default(),
         state: State::Header(Header::default()),
-        chosen: None,
+        chosen: Vec::new(),
         events: 0,
         names: Vec::new(),
         lost_samples: 0,
@@ -59,7 +59,7 @@ pub fn read(mut input: Input<'_>, request: Request<'_>, warnings: &mut Warnings)
     reader.close(file, warnings)?;
 
     let Reader { chosen, events, names, lost_samples, unfinished_row, .. } = reader;
-    let Some((fit, mut measured, totals)) = chosen else {
+    if chosen.is_empty() {
         match request.event {
             Some(wanted) if !names.is_empty() => {
                 bail!("{file}: no samples of event {wanted}; the report has {}", list(names))
@@ -71,26 +71,36 @@ pub fn read(mut input: Input<'_>, request: Request<'_>, warnings: &mut Warnings)
                 bail!("{file}: no samples of perf report, perf script or folded stacks; the profile is empty")
             }
         }
-    };
-    if totals.exceeds_whole() {
+    }
+    if let Some(Chosen { totals, .. }) = chosen.iter().find(|table| table.totals.exceeds_whole()) {
         bail!(
             "{file}: the percentages add up to {:.0}%, so the rows of several events are mixed; \
              keep the header and order of perf report, or pass the perf.data file",
             totals.total.share as f64 / 1e6
         );
     }
-    if let Some(line) = unfinished_row.filter(|_| !totals.is_whole()) {
+    if let Some(line) = unfinished_row.filter(|_| chosen.iter().any(|table| !table.totals.is_whole())) {
         let message = "the report ends within this row, whose last cell may be short; was it cut?";
         warnings.add("cut files", format_args!("{file}:{line}: {message}"));
     }
-    request.warn_of_rivals(file, &names, events, fit, warnings);
-    (measured.sampling.events, measured.sampling.loss.samples) = (events, lost_samples);
+    let tables: Vec<Measured> = chosen.into_iter().map(|table| table.measured).collect();
+    let chosen = tables.iter().filter_map(|table| table.sampling.event.clone()).collect();
+    let mut measured = Measured::of_core_types(tables).with_context(|| file.to_owned())?;
+    Choice { count: events, names, chosen }.note(&mut measured.sampling, file, request, warnings);
+    measured.sampling.loss.samples = lost_samples;
     Ok(measured)
+}
+
+/// A finished table of the event that answers the request best so far.
+struct Chosen {
+    rank: Rank,
+    measured: Measured,
+    totals: Totals,
 }
 
 enum State {
     Header(Header),
-    Rows(Box<(Fit, Table)>),
+    Rows(Box<(Rank, Table)>),
     /// In the table of an event that was not asked for.
     Skipping,
 }
@@ -99,7 +109,8 @@ struct Reader<'a> {
     request: Request<'a>,
     fixed: Fixed,
     state: State,
-    chosen: Option<(Fit, Measured, Totals)>,
+    /// One for each type of core.
+    chosen: Vec<Chosen>,
     events: usize,
     names: Vec<String>,
     lost_samples: u64,
@@ -153,9 +164,14 @@ impl Reader<'_> {
     fn open(&mut self, header: Header, first_row: Line<'_>, warnings: &mut Warnings) -> Result<State> {
         self.events += header.events.len().max(1);
         self.names.extend(header.events.iter().take(NAMED_EVENTS.saturating_sub(self.names.len())).cloned());
-        let best = self.request.choose(header.events.iter());
-        Ok(match best.filter(|&(fit, _)| self.chosen.as_ref().is_none_or(|&(chosen, ..)| fit > chosen)) {
-            Some((fit, member)) => {
+        let is_wanted = |&(rank, member): &(Rank, usize)| {
+            self.chosen.iter().all(|chosen| {
+                let names = chosen.measured.sampling.event.as_ref().zip(header.events.get(member));
+                rank > chosen.rank || names.is_some_and(|(chosen, other)| self.request.adds(chosen, other))
+            })
+        };
+        Ok(match self.request.choose(&header.events).filter(is_wanted) {
+            Some((rank, member)) => {
                 let table = Table::new(
                     &header,
                     &self.fixed,
@@ -164,7 +180,7 @@ impl Reader<'_> {
                     first_row.at.file,
                     warnings,
                 )?;
-                State::Rows(Box::new((fit, table)))
+                State::Rows(Box::new((rank, table)))
             }
             None => State::Skipping,
         })
@@ -172,9 +188,11 @@ impl Reader<'_> {
 
     fn close(&mut self, file: &str, warnings: &mut Warnings) -> Result<()> {
         if let State::Rows(open) = std::mem::replace(&mut self.state, State::Skipping) {
-            let (fit, table) = *open;
-            let finished = table.finish(&self.fixed, file, warnings)?;
-            self.chosen = finished.map(|(measured, totals)| (fit, measured, totals)).or(self.chosen.take());
+            let (rank, table) = *open;
+            if let Some((measured, totals)) = table.finish(&self.fixed, file, warnings)? {
+                self.chosen.retain(|chosen| chosen.rank == rank);
+                self.chosen.push(Chosen { rank, measured, totals });
+            }
         }
         Ok(())
     }

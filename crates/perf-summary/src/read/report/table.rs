@@ -172,12 +172,17 @@ impl Table {
                 self.tally.add(row).with_context(|| line.at.to_string())?;
             }
             None if leading_share(line.text).is_some() => {
-                let message = format_args!(
-                    "{}: cannot tell the columns of '{}'; the row is skipped",
-                    line.at,
-                    excerpt(line.text.trim_ascii())
-                );
+                // Without a Samples column, percentages are of the whole anyway.
+                let row = layout.without_names(line.text).filter(|row| row.weight.samples > 0);
+                let fate =
+                    if row.is_some() { "its samples count as [unknown]" } else { "the row is skipped" };
+                let text = excerpt(line.text.trim_ascii());
+                let message = format_args!("{}: cannot tell the columns of '{text}'; {fate}", line.at);
                 warnings.add("unreadable rows", message);
+                if let Some(row) = row {
+                    self.previous_lead.clear();
+                    self.tally.add(row).with_context(|| line.at.to_string())?;
+                }
             }
             None => {}
         }
@@ -194,7 +199,7 @@ impl Table {
         self.settle_layout(fixed, file, warnings)?;
         let totals = self.tally.totals;
         let measured = Measured {
-            sampling: Sampling { missing_percent: totals.missing_percent(), ..self.sampling },
+            sampling: totals.sampling(self.sampling),
             columns: totals.columns,
             total: totals.total,
             body: self.tally.finish().with_context(|| file.to_owned())?,

@@ -64,6 +64,7 @@ impl Tally {
     pub fn add(&mut self, row: Row<'_>) -> Result<()> {
         let Batch { stretches, names, .. } = &mut self.batch;
         let numbers = Numbers { own: self.totals.own_weight(row.weight), children_share: row.children_share };
+        self.totals.note_period(row.weight);
         stretches.push(Stretch {
             thread: names.push(row.thread),
             module: names.push(row.module),
@@ -150,6 +151,7 @@ impl Breakdown {
                     place: place.clone(),
                     share,
                     own_share: own.unwrap_or_default().share,
+                    core_type: 0,
                 });
             }
             rows.extend(own.map(|weight| (place, weight)));

@@ -1,9 +1,11 @@
 //! What a table's rows add up to, and whether that is all of them.
 
-use crate::model::{Columns, WHOLE_SHARE, Weight};
+use crate::model::{Columns, Sampling, WHOLE_SHARE, Weight};
 
 /// perf rounds each percentage to two decimals.
 const ROUNDING_SHARE: u64 = 5_000;
+/// A gap that only the counts show is not worth a word below this. SPDK's filter drops up to 0.4%.
+const NOTABLE_PERCENT: f64 = 0.5;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Totals {
@@ -15,12 +17,64 @@ pub struct Totals {
     rounded_rows: u64,
     rows_above_zero: u64,
     heaviest: Weight,
+    /// The bounds on one sample's share, if all have the same period.
+    least_share: f64,
+    most_share: Option<f64>,
+    /// The first row with samples, and whether another had a different period for each.
+    first: Weight,
+    has_other_periods: bool,
 }
 
 impl Totals {
     #[inline(always)]
     pub fn own_weight(&self, weight: Weight) -> Option<Weight> {
         (weight != Weight::default() || !self.has_weightless_rows).then_some(weight)
+    }
+
+    /// Narrows down what one sample can stand for. Rows with equal numbers need be noted only once.
+    #[inline(always)]
+    pub fn note_period(&mut self, row: Weight) {
+        if row.samples == 0 {
+            return;
+        }
+        let (share, rounding, each) =
+            (row.share as f64, ROUNDING_SHARE as f64 + 0.5, 1.0 / row.samples as f64);
+        self.least_share = self.least_share.max((share - rounding) * each);
+        self.most_share = Some(self.most_share.unwrap_or(f64::MAX).min((share + rounding) * each));
+        if self.first.samples == 0 {
+            self.first = row;
+        }
+        let product = |period: u64, samples: u64| u128::from(period) * u128::from(samples);
+        self.has_other_periods |=
+            product(row.period, self.first.samples) != product(self.first.period, row.samples);
+    }
+
+    /// Adds what the rows tell of the whole recording to what its header said.
+    pub fn sampling(&self, header: Sampling) -> Sampling {
+        let (kept, even_samples) = (self.total.samples, self.even_samples(header.rounded_samples));
+        let by_count = even_samples.map(|all| (1.0 - kept as f64 / all as f64) * 100.0);
+        let missing_percent = self.missing_percent().or(by_count.filter(|&gap| gap >= NOTABLE_PERCENT));
+        Sampling {
+            has_even_periods: even_samples.is_some(),
+            all_samples: even_samples.or((self.columns.samples && missing_percent.is_none()).then_some(kept)),
+            missing_percent,
+            ..header
+        }
+    }
+
+    /// The number of all samples, if one period explains every row: 4,000 samples at 16.00% are of 25,000.
+    fn even_samples(&self, stated: Option<u64>) -> Option<u64> {
+        let kept = self.total.samples;
+        if !self.columns.samples || self.has_other_periods {
+            return None;
+        }
+        if !self.columns.share {
+            return Some(kept);
+        }
+        let fewest = ((WHOLE_SHARE as f64 / self.most_share?).ceil() as u64).max(kept);
+        let most = (WHOLE_SHARE as f64 / self.least_share) as u64;
+        let middle = (self.least_share > 0.0).then(|| fewest.midpoint(most));
+        [Some(kept), stated, middle].into_iter().flatten().find(|all| (fewest..=most).contains(all))
     }
 
     /// `None` if the total overflows.

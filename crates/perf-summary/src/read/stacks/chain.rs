@@ -8,8 +8,8 @@
 use anyhow::Result;
 use shared::base::scan::same;
 
+use super::Collector;
 use super::frame::{Frame, UNKNOWN, module_name};
-use super::{Collector, MAX_DEPTH};
 use crate::model::FrameId;
 
 #[derive(Default)]
@@ -26,16 +26,14 @@ pub struct Chain {
 
 impl Chain {
     pub fn start(&mut self, collector: &mut Collector) {
-        collector.start_stack();
+        collector.frames.clear();
         self.own = None;
         self.inlined.clear();
     }
 
     #[inline(always)]
     pub fn push(&mut self, frame: Frame<'_>, collector: &mut Collector) -> Result<()> {
-        if self.is_within_function()
-            && (frame.address != self.inlined_address || self.inlined.len() > MAX_DEPTH)
-        {
+        if self.is_within_function() && frame.address != self.inlined_address {
             self.add_orphans(collector)?;
         }
         if frame.is_inlined() {

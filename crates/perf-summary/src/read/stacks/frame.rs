@@ -7,9 +7,11 @@
 use std::borrow::Cow;
 
 use bstr::ByteSlice;
-use shared::base::scan::{is_digits, same, skip_spaces, split_while, split_word};
+use shared::base::scan::{is_digits, same, skip_spaces, split_word};
 
-pub const UNKNOWN: &[u8] = b"[unknown]";
+use crate::model;
+
+pub const UNKNOWN: &[u8] = model::UNKNOWN.as_bytes();
 const INLINED: &[u8] = b"inlined";
 /// Digits and letters come at random in an address, so comparing with two ranges is mispredicted all the time.
 const IS_HEX_DIGIT: [bool; 256] = {
@@ -31,6 +33,12 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
+    /// Stands in for a line that cannot be read.
+    pub const UNREADABLE: Self = Self { address: b"", symbol: UNKNOWN, path: UNKNOWN };
+    /// Stands in for the kernel's frames, which `perf record --user-callchains` leaves out.
+    pub const KERNEL: Self =
+        Self { address: b"", symbol: model::UNRESOLVED.as_bytes(), path: b"[kernel.kallsyms]" };
+
     /// Most frames lie in the same module as the one before, so `likely_path` is tried first.
     #[inline(always)]
     pub fn parse(text: &'a [u8], likely_path: &[u8]) -> Option<Self> {
@@ -52,10 +60,23 @@ impl<'a> Frame<'a> {
         self.path == INLINED
     }
 
+    pub fn inlined(self) -> Self {
+        Self { path: INLINED, ..self }
+    }
+
+    /// A 64-bit kernel lies at the top of the address space, and any kernel's modules have names of their own.
+    pub fn is_in_kernel(&self) -> bool {
+        let module = module_name(self.path);
+        let is_user_space = [UNKNOWN, b"[vdso]", b"[JIT]"].iter().any(|name| module.starts_with(name));
+        self.address.len() == 16
+            || module.starts_with(b"vmlinux")
+            || module.starts_with(b"[") && !is_user_space
+    }
+
     /// As `perf report` names the function.
     #[inline(always)]
     pub fn function(&self) -> Cow<'a, [u8]> {
-        if self.symbol == UNKNOWN {
+        if (self.symbol == UNKNOWN || self.symbol.is_empty()) && !self.address.is_empty() {
             format!("0x{:0>16}", self.address.as_bstr()).into_bytes().into()
         } else if self.is_inlined() {
             [self.symbol, b" (inlined)"].concat().into()
@@ -88,7 +109,7 @@ pub fn is_hexadecimal(word: &[u8]) -> bool {
 fn split_at_likely_path<'a>(text: &'a [u8], likely_path: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
     let text = text.strip_suffix(b")")?;
     let (symbol, path) = text.split_at(text.len().checked_sub(likely_path.len())?);
-    Some((symbol.strip_suffix(b" (")?, path)).filter(|_| same(path, likely_path))
+    Some((symbol.strip_suffix(b" (")?, path)).filter(|_| same(path, likely_path) && !path.is_empty())
 }
 
 /// Both may hold brackets: `operator() (/lib/x.so (deleted))`.
@@ -98,7 +119,13 @@ fn split_at_path(text: &[u8]) -> Option<(&[u8], &[u8])> {
         depth += i32::from(byte == b')') - i32::from(byte == b'(');
         depth == 0
     })?;
-    Some((text[..open].strip_suffix(b" ")?, &text[open + 1..]))
+    let (symbol, path) = (text[..open].strip_suffix(b" ")?, &text[open + 1..]);
+    // Without the field `dso`, the brackets of `apply (interp.py:40)` are part of the name.
+    let is_path = matches!(path, [b'/' | b'[', ..])
+        || without_offset(symbol).len() < symbol.len()
+        || path.find_byteset(b" ,:*&<").is_none();
+    // Old perf prints `()` for a module that it does not know.
+    if path.is_empty() { Some((symbol, UNKNOWN)) } else { is_path.then_some((symbol, path)) }
 }
 
 /// `main` of `main+0x4c`.
@@ -106,11 +133,4 @@ fn split_at_path(text: &[u8]) -> Option<(&[u8], &[u8])> {
 fn without_offset(name: &[u8]) -> &[u8] {
     let digits = name.iter().rev().take_while(|&&byte| IS_HEX_DIGIT[byte as usize]).count();
     name[..name.len() - digits].strip_suffix(b"+0x").unwrap_or(name)
-}
-
-/// With `-F +srcline`, a line such as `  walk.c:93` follows each frame.
-pub fn is_source_line(line: &[u8]) -> bool {
-    let Some(text @ [first, ..]) = line.strip_prefix(b"  ") else { return false };
-    let (place, rest) = split_while(text, |byte| byte != b' ');
-    *first != b' ' && place.find_byteset(b":[").is_some() && matches!(rest, b"" | b" (inlined)")
 }

@@ -8,17 +8,17 @@
 //! the width to which perf pads each.
 
 use bstr::ByteSlice;
-use shared::base::scan::{integer, is_digits, skip_spaces, split_digits, split_while, split_word};
+use shared::base::scan::{integer, is_digits, split_digits, split_while};
 
+use super::extras;
 use super::frame::is_hexadecimal;
+use super::words::{Word, words};
 
 /// Each with the blanks before it.
 const THREAD_ID_WIDTH: usize = 5;
 const PERIOD_WIDTH: usize = 10;
 const TIME_WIDTH: usize = 14;
 const ADDRESS_WIDTH: usize = 17;
-/// The fields before the frame are fewer, even with a name of eight words. A tracepoint's text may be longer.
-const MAX_WORDS: usize = 256;
 const MAX_NAME_WORDS: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -26,6 +26,8 @@ pub struct Heading<'a> {
     pub thread: &'a [u8],
     pub period: Option<u64>,
     pub event: Option<&'a [u8]>,
+    /// Whether the CPU was in the kernel, which the field `misc` tells.
+    pub is_in_kernel: Option<bool>,
     /// The text of the frame, if the line has one.
     pub frame: Option<&'a [u8]>,
     pub fields: Fields,
@@ -37,14 +39,6 @@ pub struct Fields {
     pub thread_id: bool,
     pub time: bool,
     pub event: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Word<'a> {
-    text: &'a [u8],
-    /// With the blanks before it.
-    width: usize,
-    end: usize,
 }
 
 impl<'a> Heading<'a> {
@@ -73,19 +67,17 @@ impl<'a> Heading<'a> {
 
         let is_padded = time.is_none_or(|at| words[at].width >= TIME_WIDTH);
         let start = &words[..time.or(period).or(event).unwrap_or(before_frame.len())];
+        let (start, is_in_kernel) = without_mode(without_time_of_day(start), is_padded);
         let (name, thread_id) = without_ids(start, is_padded);
-        // With `-F +addr`, the address of the data comes before that of the code.
-        let address = match padded_address {
-            Some(first) => (first..words.len()).take_while(|&at| words[at].is_padded_address()).last(),
-            None => event
-                .map(|at| at + 1)
-                .filter(|&at| words.get(at).is_some_and(|word| is_hexadecimal(word.text))),
-        };
+        let first_address = padded_address.or_else(|| {
+            event.map(|at| at + 1).filter(|&at| words.get(at).is_some_and(|word| is_hexadecimal(word.text)))
+        });
         Self {
             thread: line[..name.last().map_or(0, |word| word.end)].trim_ascii_start(),
             period: period.and_then(|at| integer(words[at].text)),
             event: event.and_then(|at| words[at].text.strip_suffix(b":")),
-            frame: address.map(|at| &line[words[at].end - words[at].text.len()..]),
+            is_in_kernel,
+            frame: first_address.and_then(|at| frame(line, &words[at..])),
             fields: Fields { thread_id, time: time.is_some(), event: event.is_some() },
         }
     }
@@ -106,41 +98,66 @@ impl Word<'_> {
     }
 }
 
-fn words(line: &[u8]) -> Vec<Word<'_>> {
-    let (mut words, mut rest) = (Vec::with_capacity(12), line);
-    while words.len() < MAX_WORDS {
-        let (text, after) = split_word(skip_spaces(rest).trim_ascii_start());
-        if text.is_empty() {
-            break;
-        }
-        words.push(Word { text, width: rest.len() - after.len(), end: line.len() - after.len() });
-        rest = after;
-    }
-    words
+/// The text of the code's address, function and module. `words` start at the first address, which with
+/// `-F +addr`, `+data_src` or `+weight` is not that of the code.
+fn frame<'a>(line: &'a [u8], words: &[Word<'_>]) -> Option<&'a [u8]> {
+    let own = &words[..1 + extras::start(&words[1..])];
+    let is_cut_short = own.len() < words.len();
+    let own = &own[own.iter().rposition(Word::is_padded_address).unwrap_or(0)..];
+    // Whatever follows the module is a field that we do not know.
+    let module = own.iter().position(|word| matches!(word.text, [b'(', b'/' | b'[', ..]));
+    let module_end = module.and_then(|at| own[at..].iter().rfind(|word| word.text.ends_with(b")")));
+    let last = module_end.or(own.last().filter(|_| is_cut_short));
+    let is_data_source = own.get(1).is_some_and(|word| word.text == b"|OP");
+    (!is_data_source).then(|| &line[own[0].end - own[0].text.len()..last.map_or(line.len(), |word| word.end)])
 }
 
-/// The words of the name in `io worker 1   530/533 [002] U`, and whether a thread id follows them.
-fn without_ids<'a, 'b>(mut words: &'a [Word<'b>], is_padded: bool) -> (&'a [Word<'b>], bool) {
-    let is_mode = |word: &Word<'_>| word.text.iter().all(|letter| b"KUHGgMEsSp".contains(letter));
-    let is_cpu = |word: &Word<'_>| matches!(word.text, [b'[', number @ .., b']'] if is_number(number));
-    let is_id = |word: &Word<'_>| match split_while(word.text, |byte| byte != b'/') {
-        (process, [_, thread @ ..]) => is_number(process) && is_number(thread),
-        _ => is_number(word.text) && (word.width >= THREAD_ID_WIDTH || !is_padded),
+/// `-F +tod` adds `2026-03-01 11:33:39.462904`.
+fn without_time_of_day<'a, 'b>(words: &'a [Word<'b>]) -> &'a [Word<'b>] {
+    let has_three_numbers = |word: &Word<'_>, sign: u8| {
+        let numbers = || word.text.split(move |&byte| byte == sign);
+        word.text.len() >= 8 && numbers().count() == 3 && numbers().take(2).all(is_digits)
     };
-    if let [.., before, last] = words
-        && is_mode(last)
-        && (is_cpu(before) || is_id(before))
-    {
-        words = &words[..words.len() - 1];
+    match words {
+        [before @ .., date, time] if has_three_numbers(date, b'-') && has_three_numbers(time, b':') => before,
+        _ => words,
     }
+}
+
+/// The words before the `U` of `io worker 1   533 U`, and whether that mode is the kernel's.
+fn without_mode<'a, 'b>(words: &'a [Word<'b>], is_padded: bool) -> (&'a [Word<'b>], Option<bool>) {
+    match words {
+        [.., before, mode]
+            if mode.text.iter().all(|letter| b"KUHGgMEsSp".contains(letter))
+                && (is_cpu(before) || is_id(before, is_padded)) =>
+        {
+            (&words[..words.len() - 1], Some(mode.text[0] == b'K'))
+        }
+        _ => (words, None),
+    }
+}
+
+/// The words of the name in `io worker 1   530/533 [002]`, and whether a thread id follows them.
+fn without_ids<'a, 'b>(mut words: &'a [Word<'b>], is_padded: bool) -> (&'a [Word<'b>], bool) {
     if let [before @ .., last] = words
         && is_cpu(last)
     {
         words = before;
     }
     match words {
-        [before @ .., last] if is_id(last) => (before, true),
+        [before @ .., last] if is_id(last, is_padded) => (before, true),
         _ => (words, false),
+    }
+}
+
+fn is_cpu(word: &Word<'_>) -> bool {
+    matches!(word.text, [b'[', number @ .., b']'] if is_number(number))
+}
+
+fn is_id(word: &Word<'_>, is_padded: bool) -> bool {
+    match split_while(word.text, |byte| byte != b'/') {
+        (process, [_, thread @ ..]) => is_number(process) && is_number(thread),
+        _ => is_number(word.text) && (word.width >= THREAD_ID_WIDTH || !is_padded),
     }
 }
 

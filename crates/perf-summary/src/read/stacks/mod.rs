@@ -2,22 +2,20 @@
 
 mod chain;
 mod counts;
+mod extras;
 pub mod folded;
 mod frame;
 mod heading;
 pub mod script;
+mod words;
 
 use anyhow::{Context, Result};
 
-use shared::base::Warnings;
 use shared::io::input::Location;
 
 use self::counts::{Counts, Origin};
 use super::names::Names;
 use crate::model::{Columns, FrameId, Function, Stack, Stacks, Weight};
-
-/// perf keeps 127 frames unless told otherwise, and async-profiler 2,048.
-const MAX_DEPTH: usize = 4096;
 
 /// The stack that is being read, and all before it.
 #[derive(Default)]
@@ -28,7 +26,6 @@ struct Collector {
     functions: Names,
     /// Innermost first.
     frames: Vec<FrameId>,
-    is_too_deep: bool,
     counts: Counts,
     /// Of all events, so that no other sum can overflow.
     total: Weight,
@@ -39,36 +36,15 @@ impl Collector {
     #[inline(always)]
     fn push_frame(&mut self, module: u32, name: &[u8]) -> Result<FrameId> {
         let frame = FrameId(self.functions.entry(module, name)?.0);
-        if self.frames.len() < MAX_DEPTH {
-            self.frames.push(frame);
-        } else {
-            self.is_too_deep = true;
-        }
+        self.frames.push(frame);
         Ok(frame)
     }
 
     /// Counts the frames so far as a stack.
-    fn add(
-        &mut self,
-        origin: Origin,
-        weight: Weight,
-        at: Location<'_>,
-        warnings: &mut Warnings,
-    ) -> Result<()> {
-        if self.is_too_deep {
-            let message = format_args!(
-                "{at}: a stack is deeper than the limit of {MAX_DEPTH}; its outer frames are dropped"
-            );
-            warnings.add("stacks that are too deep", message);
-        }
+    fn add(&mut self, origin: Origin, weight: Weight, at: Location<'_>) -> Result<()> {
         let total = self.total.checked_add(weight);
         self.total = total.with_context(|| format!("{at}: the counts add up to more than 64 bits hold"))?;
         self.counts.add(origin, &self.frames, weight)
-    }
-
-    fn start_stack(&mut self) {
-        self.frames.clear();
-        self.is_too_deep = false;
     }
 
     /// Whether the outermost frame so far, like `_start`, has ended other stacks and never had a caller.
@@ -83,8 +59,8 @@ impl Collector {
         Ok(answer)
     }
 
-    /// The stacks of one event, and their total.
-    fn finish(self, event: usize, columns: Columns, has_callers: bool) -> Result<(Stacks, Weight)> {
+    /// The stacks of these events, and their total.
+    fn finish(self, events: &[usize], columns: Columns, has_callers: bool) -> Result<(Stacks, Weight)> {
         let (threads, modules) = (self.threads.names(columns.thread), self.modules.names(columns.module));
         let function = |(module, name, _): (usize, _, _)| Function { module: modules[module].clone(), name };
         let functions = self.functions.entries(columns.function).map(function).collect();
@@ -96,7 +72,7 @@ impl Collector {
             .counts
             .finish()?
             .into_iter()
-            .filter(|((origin, _), _)| origin.event == event)
+            .filter(|((origin, _), _)| events.contains(&origin.event))
             .map(stack)
             .collect();
         let total = stacks.iter().map(|stack| stack.weight).sum();
