@@ -1,31 +1,23 @@
 //! Bars: horizontal or vertical, plain or stacked, alone or in groups.
 
 use super::palette::{Colour, LIGHT_GREY};
+use super::panels::Panels;
 use super::{Axis, Palette, drawable};
 
-/// The name of a last group that sums up the others.
-pub const GEOMEAN: &str = "geomean";
 /// How many horizontal bars a chart shows.
 pub(super) const MAX_ROWS: usize = 150;
 
-/// One or more panels of bars with the same labels.
-#[derive(Clone, Debug)]
-pub struct BarChart {
-    pub(super) title: String,
-    pub(super) arrangement: Arrangement,
-    pub(super) panels: Vec<(Axis, Vec<Stack>)>,
-    pub(super) palette: Palette,
-    pub(super) reference: Option<f64>,
-}
+/// Each panel has a stack for each label. Horizontal panels stand side by side, vertical ones under each other.
+pub type BarChart = Panels<Arrangement, Stack>;
 
 #[derive(Clone, Debug)]
-pub(super) enum Arrangement {
+pub enum Arrangement {
     Horizontal(Vec<String>),
     Vertical(Groups),
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Groups {
+pub struct Groups {
     pub axis: String,
     pub names: Vec<String>,
     /// The labels of the bars in each group.
@@ -58,7 +50,7 @@ pub enum Judgement {
 impl BarChart {
     /// Horizontal bars, for things with long names. If there are too many, the first are drawn.
     pub fn horizontal(title: impl Into<String>, labels: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self::new(title, Arrangement::Horizontal(labels.into_iter().map(Into::into).collect()))
+        Self::laid_out(title, Arrangement::Horizontal(labels.into_iter().map(Into::into).collect()))
     }
 
     /// Vertical bars along the named axis, for a sequence. If there are too many, the tallest of each stretch is drawn.
@@ -71,8 +63,8 @@ impl BarChart {
     }
 
     /// Vertical bars in groups, such as benchmarks, that each have the same `bars`. The stacks of a panel go group
-    /// by group. Where the parts' colours tell the bars apart, their labels may be empty. A last group called
-    /// `geomean` stands apart.
+    /// by group. Plain bars are told apart by colours and a legend, and bars with parts by labels.
+    /// A last group called `geomean` stands apart.
     pub fn grouped(
         title: impl Into<String>,
         axis: impl Into<String>,
@@ -81,7 +73,7 @@ impl BarChart {
     ) -> Self {
         let (names, bars) =
             (groups.into_iter().map(Into::into).collect(), bars.into_iter().map(Into::into).collect());
-        Self::new(title, Arrangement::Vertical(Groups { axis: axis.into(), names, bars }))
+        Self::laid_out(title, Arrangement::Vertical(Groups { axis: axis.into(), names, bars }))
     }
 
     /// A comparison: from the largest rise to the largest fall, each with its value and its judgement's colour.
@@ -113,35 +105,11 @@ impl BarChart {
             .panel(axis, stacks)
             .palette(palette)
     }
+}
 
-    fn new(title: impl Into<String>, arrangement: Arrangement) -> Self {
-        Self {
-            title: title.into(),
-            arrangement,
-            panels: Vec::new(),
-            palette: Palette::default(),
-            reference: None,
-        }
-    }
-
-    /// Adds a panel with a stack for each label. Horizontal panels stand side by side, vertical ones under each other.
-    pub fn panel(mut self, axis: Axis, stacks: impl IntoIterator<Item = Stack>) -> Self {
-        let bars = match &self.arrangement {
-            Arrangement::Horizontal(labels) => labels.len(),
-            Arrangement::Vertical(groups) => groups.names.len() * groups.bars.len(),
-        };
-        let stacks = stacks.into_iter().chain(std::iter::repeat_with(Stack::default)).take(bars);
-        self.panels.push((axis, stacks.collect()));
-        self
-    }
-
-    pub fn palette(self, palette: Palette) -> Self {
-        Self { palette, ..self }
-    }
-
-    /// A line across the bars, as at 1 where they are normalised.
-    pub fn reference(self, value: f64) -> Self {
-        Self { reference: drawable(value), ..self }
+impl Groups {
+    pub fn has_labelled_bars(&self) -> bool {
+        self.bars.iter().any(|label| !label.is_empty())
     }
 }
 

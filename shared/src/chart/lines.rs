@@ -1,14 +1,19 @@
-//! Lines over time or over a parameter, in panels that share that axis.
+//! Lines over time, a parameter or categories, in panels that share that axis.
 
-use super::{Axis, Palette, drawable};
+use super::panels::Panels;
+use super::{Axis, Categories, Spacing, drawable};
 
+/// If all points have the same x, the chart has bars instead.
+pub type LineChart = Panels<Along, Curve>;
+
+/// What the level axis measures.
 #[derive(Clone, Debug)]
-pub struct LineChart {
-    pub(super) title: String,
-    pub(super) axis: Axis,
-    pub(super) is_sweep: bool,
-    pub(super) palette: Palette,
-    pub(super) panels: Vec<(Axis, Vec<Curve>)>,
+pub enum Along {
+    Time(Axis),
+    /// The labels are those of the days.
+    Clock(Categories),
+    Parameter(Axis),
+    Categories(Categories),
 }
 
 #[derive(Clone, Debug)]
@@ -51,24 +56,35 @@ impl Curve {
 }
 
 impl LineChart {
-    /// If all points are at one time, the chart has bars instead.
+    /// Both axes start at zero.
     pub fn over_time(title: impl Into<String>, axis: Axis) -> Self {
-        Self { title: title.into(), axis, is_sweep: false, palette: Palette::default(), panels: Vec::new() }
+        Self::laid_out(title, Along::Time(axis))
+    }
+
+    /// Over the time of day: x is in seconds since the midnight that begins the first of `days`.
+    pub fn over_clock(title: impl Into<String>, axis: impl Into<String>, days: Vec<String>) -> Self {
+        Self::laid_out(title, Along::Clock(Categories::new(axis, days)))
     }
 
     /// Over the values of a parameter, which get the ticks.
     pub fn sweep(title: impl Into<String>, parameter: impl Into<String>) -> Self {
-        Self { is_sweep: true, ..Self::over_time(title, Axis::new(parameter, "")) }
+        Self::laid_out(title, Along::Parameter(Axis::new(parameter, "")))
     }
 
-    /// Adds a panel. Curves of the same name look the same in every panel.
-    pub fn panel(mut self, axis: Axis, curves: impl IntoIterator<Item = Curve>) -> Self {
-        self.panels.push((axis, curves.into_iter().collect()));
+    /// Over values that are no numbers, such as commits: x is a position among `labels`.
+    pub fn categories(
+        title: impl Into<String>,
+        axis: impl Into<String>,
+        labels: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self::laid_out(title, Along::Categories(Categories::new(axis, labels)))
+    }
+
+    /// Only the axis of a [`LineChart::sweep`] has a choice.
+    pub fn x_spacing(mut self, spacing: Spacing) -> Self {
+        if let Along::Parameter(axis) = &mut self.layout {
+            axis.spacing = spacing;
+        }
         self
-    }
-
-    /// Gives the curves that it lists the colours that they have as parts of bars.
-    pub fn palette(self, palette: Palette) -> Self {
-        Self { palette, ..self }
     }
 }

@@ -1,4 +1,5 @@
-//! Charts as SVG, for a screen or for print: bars and lines. The types here say what is to be drawn, and `draw` lays it out.
+//! Charts as SVG, for a screen or for print: bars, lines and heat maps.
+//! The types here say what is to be drawn, and `draw` lays it out.
 //!
 //! Whatever it is given, a chart stays under 1 MB and 4,000 px, and says what it left out.
 
@@ -6,33 +7,33 @@ mod axis;
 mod bars;
 mod draw;
 mod figure;
+mod heat_map;
 mod lines;
 mod palette;
+mod panels;
 
 use std::io::Write;
 
 use anyhow::Result;
 
-pub use self::axis::Axis;
-pub use self::bars::{BarChart, ChangeBar, GEOMEAN, Judgement, Stack};
-pub use self::figure::{Figure, Width};
+pub use self::axis::{Axis, Spacing};
+pub use self::bars::{BarChart, ChangeBar, Judgement, Stack};
+pub use self::figure::{Figure, Length};
+pub use self::heat_map::{Categories, HeatMap, Tile};
 pub use self::lines::{Curve, LineChart, Point};
-pub use self::palette::Palette;
+pub use self::palette::{GEOMEAN, Palette};
 
 /// Any chart. Each kind converts with `into`.
 #[derive(Clone, Debug)]
 pub enum Chart {
     Bars(BarChart),
     Lines(LineChart),
+    HeatMap(HeatMap),
 }
 
 impl Chart {
     pub fn write(&self, out: &mut dyn Write, figure: &Figure) -> Result<()> {
-        let svg = match self {
-            Self::Bars(bars) => draw::bars::draw(bars, figure),
-            Self::Lines(lines) => draw::lines::draw(lines, figure),
-        };
-        Ok(out.write_all(svg.as_bytes())?)
+        Ok(out.write_all(draw::svg(self, figure)?.as_bytes())?)
     }
 }
 
@@ -48,7 +49,13 @@ impl From<LineChart> for Chart {
     }
 }
 
-/// `value`, unless it cannot be drawn. The bound keeps every sum, and the axis around it, finite.
+impl From<HeatMap> for Chart {
+    fn from(map: HeatMap) -> Self {
+        Self::HeatMap(map)
+    }
+}
+
+/// Returns `value`, unless it cannot be drawn. The bound keeps every sum, and the axis around it, finite.
 fn drawable(value: f64) -> Option<f64> {
     (!value.is_nan()).then(|| value.clamp(-1e100, 1e100))
 }

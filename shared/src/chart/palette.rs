@@ -2,9 +2,13 @@
 
 use std::fmt;
 
+/// The name of a last group, or of a curve, that sums up the others.
+pub const GEOMEAN: &str = "geomean";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Colour(pub u32);
 
+pub const WHITE: Colour = Colour(0xffffff);
 pub const BLACK: Colour = Colour(0x1a1a1a);
 
 impl fmt::Display for Colour {
@@ -76,19 +80,21 @@ impl Palette {
     }
 
     /// For each of `names`, its rank among the colours and that colour as a thin line needs it.
-    /// A name that is not listed takes a rank that none of the others has.
+    /// A name that is not listed takes a rank that none of the others has. Past the last colour, colours repeat.
     pub(super) fn inks(&self, names: &[&str]) -> impl Iterator<Item = (usize, Colour)> {
         let is_free =
             |rank: &usize| self.listed.get(*rank).is_none_or(|(name, _)| !names.contains(&name.as_str()));
-        let mut free =
-            (0..COLOURS.len()).map(|step| (self.listed.len() + step) % COLOURS.len()).filter(is_free);
+        let mut free = (0..COLOURS.len())
+            .map(|step| (self.listed.len() + step) % COLOURS.len())
+            .filter(is_free)
+            .chain(COLOURS.len()..);
         names.iter().map(move |name| {
-            if name.is_empty() && names.len() > 1 {
+            if (name.is_empty() || *name == GEOMEAN) && names.len() > 1 {
                 return (0, BLACK);
             }
             let (rank, colour) = match self.listed.iter().position(|(known, _)| known == name) {
                 Some(rank) => (rank, self.listed[rank].1),
-                None => free.next().map_or((0, BLACK), |rank| (rank, COLOURS[rank])),
+                None => free.next().map_or((0, BLACK), |rank| (rank, COLOURS[rank % COLOURS.len()])),
             };
             let darker = Colour(u32::from_be_bytes(colour.0.to_be_bytes().map(|channel| channel / 5 * 3)));
             (rank, if grey(colour) > PALEST_INK { darker } else { colour })
@@ -126,7 +132,7 @@ fn differ_in_grey(a: Fill, b: Fill) -> bool {
 }
 
 /// What a printer makes of a colour, by the weights of Rec. 601.
-fn grey(colour: Colour) -> f64 {
+pub(super) fn grey(colour: Colour) -> f64 {
     let [_, red, green, blue] = colour.0.to_be_bytes().map(f64::from);
     0.299 * red + 0.587 * green + 0.114 * blue
 }

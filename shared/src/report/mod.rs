@@ -68,15 +68,16 @@ impl<Own: Layout> Destination<Own> {
         Self { format, output, figure: Figure::default() }
     }
 
-    /// Adds `--width` and `--title`.
+    /// Adds `--width`, `--height` and `--title`.
     pub fn with_figure(self, figure: Figure) -> Result<Self> {
-        let is_set = figure.width.is_some() || figure.title.is_some();
         let is_picture = match self.format {
             Format::Own(layout) => layout.is_picture(),
             format => format == Format::Svg,
         };
-        if is_set && !is_picture {
-            anyhow::bail!(UsageError("--width and --title are for charts; add --format svg".to_owned()));
+        if figure.is_set() && !is_picture {
+            anyhow::bail!(UsageError(
+                "--width, --height and --title are for charts; add --format svg".to_owned()
+            ));
         }
         Ok(Self { figure, ..self })
     }

@@ -38,7 +38,7 @@ fn the_figure_is_labelled_with_values_and_ends_with_the_geometric_mean() {
     let sandbox = grid();
     let figure = svg(&sandbox, &format!("{GRID} --width 3.3in"));
     assert_eq!(
-        ["gcc", "mcf", "geomean", "016", "128", "dram"].map(|label| count(&figure, label)),
+        ["gcc", "mcf", "geomean", "16", "128", "dram"].map(|label| count(&figure, label)),
         [1, 1, 1, 3, 3, 1]
     );
     assert!(figure.find(">mcf<") < figure.find(">geomean<") && !figure.contains("mcf/"));
@@ -66,7 +66,7 @@ fn a_component_keeps_its_colour() {
 fn a_sweep_is_drawn_against_its_parameter_and_a_series_against_time() {
     let sandbox = Sandbox::new();
     let sweep = svg(&sandbox, "'sweep/hash/{size}mb'");
-    assert_eq!(["size", "total", "dram-queue"].map(|label| count(&sweep, label)), [1, 1, 1]);
+    assert_eq!(["size (log scale)", "total", "dram-queue"].map(|label| count(&sweep, label)), [1, 1, 1]);
     assert_eq!(count(&svg(&sandbox, "'sweep/{bench}/{size}mb' --fields ipc"), "bench=sort"), 1);
     let series = svg(&sandbox, "l3-2mb l3-8mb --series --fields requests");
     assert!(series.contains("Start of the window (µs)") && count(&series, "l3-8mb") == 1, "{series}");

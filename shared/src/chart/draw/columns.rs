@@ -1,21 +1,25 @@
 //! Laying out vertical bars.
 
-use super::labels;
 use super::parts::Legend;
+use super::plots::Grid;
 use super::ruler::Ruler;
-use super::sheet::{Plot, REFERENCE, Sheet, THIN};
+use super::sheet::{NOT_POSITIVE, Plot, Sheet, THIN};
 use super::svg::{Anchor, HAIRLINE};
+use super::{categories, labels};
 use crate::base::text::list;
 use crate::chart::bars::Groups;
-use crate::chart::{BarChart, GEOMEAN, Stack};
+use crate::chart::panels::Panel;
+use crate::chart::{BarChart, GEOMEAN, Spacing, Stack};
 
-/// For all panels together.
-const MAX_BARS: usize = 400;
+/// For the bars of all panels together. A bar takes as many bytes as four of its parts.
+const MAX_PIECES: usize = 6000;
 /// In pixels.
 const NARROWEST_BAR: f64 = 1.5;
 /// These are in units of the font's size.
 const WIDEST_BAR: f64 = 4.0;
-const LONGEST_TURNED_LABEL: f64 = 9.0;
+const NARROWEST_PLOT: f64 = 12.0;
+/// In widths of a bar.
+const GROUP_GAP: f64 = 0.7;
 
 /// Where the bars that are drawn stand.
 struct Places {
@@ -27,28 +31,44 @@ struct Places {
 }
 
 pub fn draw(sheet: &mut Sheet, chart: &BarChart, groups: &Groups, legend: &Legend<'_>) {
-    let (em, panels) = (sheet.em, sheet.some_panels(&chart.panels));
-    let height = sheet.plot_height(panels.len());
-    let ruler = |(axis, stacks): &(_, Vec<Stack>)| {
-        Ruler::from_zero(
-            axis,
-            stacks.iter().flat_map(Stack::extent).chain(chart.reference),
-            height / em / 2.5,
-        )
+    let bar_width = if groups.has_labelled_bars() { 1.05 } else { 0.6 };
+    let group_width = (bar_width * (groups.bars.len() as f64 + GROUP_GAP)).max(1.1);
+    let grid = Grid::new(sheet, chart, NARROWEST_PLOT.max(group_width * groups.names.len() as f64));
+    let parts = grid.panels.iter().flat_map(|panel| &panel.items).map(|stack| stack.parts.len()).max();
+    let most_bars = MAX_PIECES / (4 + parts.unwrap_or(0).min(legend.0.len() + 1)) / grid.panels.len().max(1);
+    let ruler = |panel: &Panel<Stack>, ticks| {
+        let values =
+            chart.on_scale_of(panel).flat_map(|stack| stack.extent().into_iter().chain([stack.total()]));
+        Ruler::from_zero(&panel.axis, values.chain(chart.reference), ticks)
     };
-    let rulers: Vec<Ruler> = panels.iter().map(ruler).collect();
-    let tick_room = rulers.iter().map(Ruler::widest_tick).fold(0.0, f64::max);
-    let mut layout = None;
-    for ((_, stacks), ruler) in panels.iter().zip(&rulers) {
-        let plot = sheet.upright_plot(ruler, tick_room, height);
-        let (places, _) =
-            layout.get_or_insert_with(|| (Places::new(sheet, plot, groups, stacks, panels.len()), plot));
+    grid.draw(sheet, ruler, |sheet, index, plot, ruler| {
+        let Panel { axis, items: stacks, .. } = &grid.panels[index];
+        // The first panel chooses the groups for all, so that bars under each other belong together.
+        let places = Places::new(sheet, plot, groups, &grid.panels[0].items, most_bars);
+        places.draw(sheet, |group, bar| &stacks[group * groups.bars.len() + bar], legend, (plot, ruler));
+        sheet.svg.lines([plot.level_line(ruler, 0.0)], THIN);
+        if axis.spacing == Spacing::Logarithmic && stacks.iter().any(|stack| stack.ends()[0] < 0.0) {
+            sheet.note(NOT_POSITIVE.to_owned());
+        }
+        let has_labels = grid.abreast > 1 || index + 1 == grid.panels.len();
+        if has_labels { places.label(sheet, groups, &chart.legend_title, plot) } else { String::new() }
+    });
+}
+
+impl Places {
+    fn draw<'a>(
+        &self,
+        sheet: &mut Sheet,
+        stack: impl Fn(usize, usize) -> &'a Stack,
+        legend: &Legend<'_>,
+        (plot, ruler): (Plot, &Ruler),
+    ) {
+        let (em, y) = (sheet.em, |value| plot.y(ruler, value));
         // Narrow bars overlap: gaps of less than a pixel would show as stripes.
-        let is_narrow = places.bar_pitch < 4.0;
-        let half = if is_narrow { places.bar_pitch / 2.0 + 0.2 } else { 0.45 * places.bar_pitch };
-        let y = |value| plot.y(ruler, value);
-        for (group, bar, x) in places.all() {
-            let stack = &stacks[group * groups.bars.len() + bar];
+        let is_narrow = self.bar_pitch < 4.0;
+        let half = if is_narrow { self.bar_pitch / 2.0 + 0.2 } else { 0.45 * self.bar_pitch };
+        for (group, bar, x) in self.all() {
+            let stack = stack(group, bar);
             for (span, fill) in legend.segments(stack) {
                 sheet.svg.rectangle((x - half, y(span.start)), (x + half, y(span.end)), fill);
             }
@@ -60,23 +80,24 @@ pub fn draw(sheet: &mut Sheet, chart: &BarChart, groups: &Groups, legend: &Legen
             if let Some(spread) = stack.spread {
                 sheet.error_bar((x, y(stack.total() - spread)), (x, y(stack.total() + spread)), half.min(em));
             }
-            if stack.is_missing() && places.bar_pitch > 0.5 * em {
-                sheet.svg.turned_text("n/a", (x, y(0.0) - 0.3 * em), Anchor::Start, 90);
+            if stack.is_missing() && self.bar_pitch >= 0.9 * em {
+                sheet.svg.turned_text(
+                    "n/a",
+                    (x, (y(0.0) - 0.3 * em).max(plot.top + 2.0 * em)),
+                    Anchor::Start,
+                    90,
+                );
+            } else if stack.is_missing() && !is_narrow {
+                let (y, arm) = (y(0.0) - 0.5 * em, 0.6 * half);
+                sheet.svg.lines([-arm, arm].map(|rise| [(x - arm, y - rise), (x + arm, y + rise)]), THIN);
+                sheet.note("× marks a bar without a value.".to_owned());
             }
         }
-        let across = |value| [(plot.left, y(value)), (plot.right, y(value))];
-        sheet.svg.lines([across(0.0)], THIN);
-        sheet.svg.lines(chart.reference.map(across), REFERENCE);
     }
-    if let Some((places, plot)) = layout {
-        places.label(sheet, groups, plot);
-    }
-}
 
-impl Places {
-    fn new(sheet: &mut Sheet, plot: Plot, groups: &Groups, stacks: &[Stack], panels: usize) -> Self {
+    fn new(sheet: &mut Sheet, plot: Plot, groups: &Groups, stacks: &[Stack], most_bars: usize) -> Self {
         let width = plot.right - plot.left;
-        let room = ((width / NARROWEST_BAR) as usize).min(MAX_BARS / panels).max(2);
+        let room = ((width / NARROWEST_BAR) as usize).min(most_bars).max(2);
         let bars = groups.bars.len().min(room / 2).max(1);
         let has_geomean = groups.names.last().is_some_and(|name| name == GEOMEAN);
         let ordinary: Vec<usize> = (0..groups.names.len() - usize::from(has_geomean)).collect();
@@ -100,7 +121,7 @@ impl Places {
 
         let apart = if has_geomean { 0.3 } else { 0.0 };
         let group_pitch = width / (shown.len().max(1) as f64 + apart);
-        let gap = if bars > 1 { 0.7 } else { 0.0 };
+        let gap = if bars > 1 { GROUP_GAP } else { 0.0 };
         let middle = |(position, group): (usize, usize)| {
             let shift = if group == ordinary.len() { apart } else { 0.0 };
             (group, plot.left + (position as f64 + 0.5 + shift) * group_pitch)
@@ -121,46 +142,24 @@ impl Places {
             .flat_map(move |&(group, x)| (0..self.bars).map(move |bar| (group, bar, x + offset(bar))))
     }
 
-    fn label(&self, sheet: &mut Sheet, groups: &Groups, plot: Plot) {
-        let mut axis = groups.axis.as_str();
-        if groups.bars.iter().any(|label| !label.is_empty()) {
-            if self.bar_pitch >= 0.9 * sheet.em {
-                let labels: Vec<_> = self.all().map(|(_, bar, x)| (groups.bars[bar].as_str(), x)).collect();
-                label_row(sheet, &labels, self.bar_pitch, 90);
+    /// Labels the bars and their groups, and returns the name of the axis. `series` says what tells bars apart.
+    fn label(&self, sheet: &mut Sheet, groups: &Groups, series: &str, plot: Plot) -> String {
+        let mut axis = vec![groups.axis.as_str()];
+        if groups.has_labelled_bars() {
+            let bars = labels::without_leading_zeros(&groups.bars);
+            if self.bar_pitch >= categories::turned_pitch(bars.iter().copied()) * sheet.em {
+                let labels: Vec<_> = self.all().map(|(_, bar, x)| (bars[bar], x)).collect();
+                categories::draw(sheet, plot, &labels, self.bar_pitch, false);
+                axis.insert(0, series);
             } else {
-                let what = Some(std::mem::take(&mut axis)).filter(|axis| !axis.is_empty()).unwrap_or("Bars");
-                sheet.note(format!("{what}, from the left: {}.", list(&groups.bars)));
+                let series = if series.is_empty() { "Bars" } else { series };
+                sheet.note(format!("{series}, from the left: {}.", list(bars)));
             }
         }
         let labels: Vec<_> =
             self.groups.iter().map(|&(group, x)| (groups.names[group].as_str(), x)).collect();
-        // A slanted label reaches to the left, where the first has only the numbers' room.
-        let reach =
-            |(name, x): &(&str, f64)| x - 0.71 * labels::width(name).min(LONGEST_TURNED_LABEL) * sheet.em;
-        let may_slant = self.group_pitch >= 1.5 * sheet.em && labels.iter().all(|label| reach(label) >= 0.0);
-        label_row(sheet, &labels, self.group_pitch, if may_slant { 45 } else { 90 });
-        sheet.caption(axis, plot);
-    }
-}
-
-/// Labels under places that are `pitch` apart: level if they fit, or else turned, or else only some.
-fn label_row(sheet: &mut Sheet, labels: &[(&str, f64)], pitch: f64, degrees: u8) {
-    let (em, names): (f64, Vec<&str>) = (sheet.em, labels.iter().map(|(name, _)| *name).collect());
-    let names = labels::fitted_apart(&names, LONGEST_TURNED_LABEL.max(pitch / em - 0.3));
-    let widest = labels::widest(&names) * em;
-    let are_numbers = labels.iter().all(|(name, _)| name.parse::<f64>().is_ok());
-    // Of a long sequence of numbers, some are enough.
-    let is_level = widest <= pitch - 0.1 * em || (are_numbers && degrees != 90) || pitch < 0.9 * em;
-    let step = if is_level && widest > pitch { ((widest + em) / pitch).ceil() as usize } else { 1 };
-    let y = if is_level { sheet.next_line() } else { sheet.y + 0.4 * em };
-    for (name, &(_, x)) in names.iter().zip(labels).step_by(step) {
-        match is_level {
-            true if x + labels::width(name) * em / 2.0 > sheet.right + sheet.left + 0.3 * em => {}
-            true => sheet.svg.text(name, (x, y), Anchor::Middle),
-            false => sheet.svg.turned_text(name, (x, y), Anchor::End, degrees),
-        }
-    }
-    if !is_level {
-        sheet.y = y + widest * f64::from(degrees).to_radians().sin() + 0.2 * em;
+        categories::draw(sheet, plot, &labels, self.group_pitch, true);
+        axis.retain(|name| !name.is_empty());
+        axis.join(" for each ")
     }
 }

@@ -1,23 +1,29 @@
 //! Fitting text into a width. Widths are in units of the font's size.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::base::text::printable;
+use crate::chart::GEOMEAN;
 
 /// What a shortened label keeps before the place where it differs from another.
 const CONTEXT_CHARS: usize = 3;
-/// Marks that take no room, such as accents, must not make a label long without end.
-const NARROWEST: f64 = 0.33;
+/// The advance of each character from space to `~`, in hundredths. The viewer picks the font, so each is the greater of
+/// Helvetica's and that of DejaVu Sans, which stands in for it on most Linux machines.
+const ASCII_WIDTHS: [u8; 95] = [
+    32, 41, 46, 84, 64, 96, 78, 28, 40, 40, 50, 84, 32, 37, 32, 34, 64, 64, 64, 64, 64, 64, 64, 64, 64, 64,
+    34, 34, 84, 84, 84, 56, 102, 69, 69, 73, 78, 67, 62, 78, 76, 30, 50, 67, 56, 87, 75, 79, 67, 79, 73, 67,
+    62, 74, 69, 99, 69, 67, 69, 40, 34, 40, 84, 56, 50, 62, 64, 55, 64, 62, 36, 64, 64, 28, 28, 58, 28, 98,
+    64, 62, 64, 64, 42, 53, 40, 64, 60, 82, 60, 60, 53, 64, 34, 64, 84,
+];
 
-/// The viewer picks the font, so widths are estimates: a little more than Helvetica needs.
+/// Marks that take no room, such as accents, count too, so that no label is long without end.
 fn char_width(c: char) -> f64 {
     match c {
-        'i' | 'j' | 'l' | 'f' | 't' | 'r' | 'I' | ' ' | '.' | ',' | ':' | '-' | '/' | '(' | ')' | '['
-        | ']' => NARROWEST,
-        'm' | 'w' | 'M' | 'W' | '%' | '@' => 0.92,
-        'a'..='z' | '0'..='9' | '_' | '+' | '=' | '<' | '>' | '±' | 'µ' => 0.59,
-        _ if c.is_ascii() => 0.75,
-        _ => 1.0,
+        ' '..='~' => f64::from(ASCII_WIDTHS[c as usize - 32]) / 100.0,
+        'µ' => 0.64,
+        '±' | '×' | 'α'..='ω' | 'ç'..='ÿ' => 0.84,
+        '…' => 1.0,
+        _ => 1.1,
     }
 }
 
@@ -32,7 +38,7 @@ pub fn widest<'a>(texts: impl IntoIterator<Item = &'a String>) -> f64 {
 /// `text`, without its middle if it is wider than `room`: names tend to differ at their ends.
 pub fn fitted(text: &str, room: f64) -> String {
     let text = printable(text);
-    if width(&text) <= room {
+    if width(&text) <= room + 1e-6 {
         return text.into_owned();
     }
     let half = (room - char_width('…')) / 2.0;
@@ -40,9 +46,21 @@ pub fn fitted(text: &str, room: f64) -> String {
     format!("{}…{end}", within(text.chars(), half))
 }
 
+/// Where all labels are whole numbers, `016` becomes `16`, unless another label is `16` already.
+pub fn without_leading_zeros(labels: &[impl AsRef<str>]) -> Vec<&str> {
+    let labels: Vec<&str> = labels.iter().map(AsRef::as_ref).collect();
+    let is_number = |label: &&str| label.bytes().all(|byte| byte.is_ascii_digit());
+    let zeros =
+        |label: &str| (label.len() - label.trim_start_matches('0').len()).min(label.len().saturating_sub(1));
+    let short: Vec<&str> = labels.iter().map(|label| &label[zeros(label)..]).collect();
+    let distinct = |labels: &[&str]| labels.iter().collect::<HashSet<_>>().len();
+    let are_numbers = labels.iter().all(|label| is_number(label) || *label == GEOMEAN);
+    if are_numbers && distinct(&short) == distinct(&labels) { short } else { labels }
+}
+
 /// Every label fitted, in such a way that different ones stay different.
 pub fn fitted_apart(labels: &[impl AsRef<str>], room: f64) -> Vec<String> {
-    let labels: Vec<_> = labels.iter().map(|label| printable(label.as_ref())).collect();
+    let labels: Vec<_> = without_leading_zeros(labels).into_iter().map(printable).collect();
     let mut short: Vec<String> = labels.iter().map(|label| fitted(label, room)).collect();
     for group in clashes(&labels, &short) {
         let first = &labels[group[0]];

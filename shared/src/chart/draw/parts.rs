@@ -15,7 +15,7 @@ impl<'a> Legend<'a> {
     /// Past the last colour, the smallest parts become one.
     pub fn of(chart: &'a BarChart) -> Self {
         let mut sizes: HashMap<&str, (usize, f64)> = HashMap::new();
-        let parts = chart.panels.iter().flat_map(|(_, stacks)| stacks).flat_map(|stack| &stack.parts);
+        let parts = chart.panels.iter().flat_map(|panel| &panel.items).flat_map(|stack| &stack.parts);
         for (name, value) in parts.filter(|(name, value)| !name.is_empty() && *value != 0.0) {
             let order = sizes.len();
             sizes.entry(name).or_insert((order, 0.0)).1 += value.abs();

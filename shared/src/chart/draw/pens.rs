@@ -7,17 +7,17 @@ use super::sheet::{ERROR_BARS, Plot, Sheet};
 use super::svg::{Anchor, Place, Stroke, Svg};
 use super::{labels, thinning};
 use crate::chart::palette::{Colour, LIGHT_GREY};
-use crate::chart::{Curve, Palette, Point};
+use crate::chart::{Curve, LineChart, Point};
 
 const DASHES: [&str; 4] = ["", "5 2", "1.5 1.5", "6 2 1.5 2"];
-/// Corners of the markers: nearly a circle, a triangle, a diamond.
-const MARKER_CORNERS: [u8; 3] = [8, 3, 4];
-const MAX_CURVES: usize = 12;
-/// Of more curves than that, this many are named, and the rest become a band.
+/// Each marker's corners, and the share of a turn to its first: nearly a circle, a triangle, a square, a diamond, and a
+/// triangle on its tip. With the dashes they make 20 pens.
+const MARKERS: [(u8, f64); 5] = [(8, 0.0), (3, 0.0), (4, 0.125), (4, 0.0), (3, 0.5)];
+/// Of too many curves, this many are named, and the rest become a band.
 const CURVES_BESIDE_A_BAND: usize = 4;
 /// These two are for all curves together. A point takes some 12 bytes, its marker 100 and its error bar 25.
 const MAX_POINTS: usize = 16_000;
-const MAX_MARKERS: usize = 2000;
+const MAX_MARKERS: usize = 2400;
 /// More points than this are shown by the line alone.
 const MARKED_POINTS: usize = 40;
 
@@ -44,15 +44,21 @@ pub struct Pens<'a> {
 
 impl<'a> Pens<'a> {
     /// Also draws the legend.
-    pub fn new(mut named: Vec<&'a str>, panels: usize, palette: &Palette, sheet: &mut Sheet) -> Self {
+    pub fn new(
+        sheet: &mut Sheet,
+        chart: &LineChart,
+        mut named: Vec<&'a str>,
+        most: usize,
+        panels: usize,
+    ) -> Self {
         let em = sheet.em;
-        let band = (named.len() > MAX_CURVES)
-            .then(|| format!("range of {} others", named.len() - CURVES_BESIDE_A_BAND));
-        named.truncate(if band.is_some() { CURVES_BESIDE_A_BAND } else { MAX_CURVES });
+        let band =
+            (named.len() > most).then(|| format!("range of {} others", named.len() - CURVES_BESIDE_A_BAND));
+        named.truncate(if band.is_some() { CURVES_BESIDE_A_BAND } else { most });
         let legend: Vec<&str> = named.iter().copied().chain(band.as_deref()).collect();
-        let pens = palette.inks(&named).map(|(style, colour)| Pen { style, colour });
+        let pens = chart.palette.inks(&named).map(|(style, colour)| Pen { style, colour });
         let named: Vec<(&str, Pen)> = named.iter().copied().zip(pens).collect();
-        sheet.legend(&legend, 2.0 * em, |svg, index, (x, y)| match named.get(index) {
+        sheet.legend(&chart.legend_title, &legend, 2.0 * em, |svg, index, (x, y)| match named.get(index) {
             Some((_, pen)) => {
                 svg.lines([[(x - em, y), (x + em, y)]], pen.stroke(em));
                 pen.markers(svg, [(x, y)]);
@@ -129,13 +135,16 @@ fn draw_captions(sheet: &mut Sheet, curve: &Curve, curves: &[Curve], frame: Fram
     let mut free_from = f64::NEG_INFINITY;
     for (point, caption) in curve.points.iter().zip(&curve.captions) {
         let half = labels::width(caption) * sheet.em / 2.0;
-        let Some((x, y)) = top(point).filter(|(x, _)| x - half >= free_from) else { continue };
+        let Some((x, y)) = top(point) else { continue };
+        let x = x.min(frame.plot.right - half).max(frame.plot.left + half);
+        if x - half < free_from || x + half > frame.plot.right + 1e-6 {
+            continue;
+        }
         let others = curves.iter().flat_map(|curve| &curve.points).filter(|other| other.x == point.x);
         let in_the_way = others.filter_map(top).map(|(_, y)| y).filter(|other| y - other < 2.0 * sheet.em);
         let y = in_the_way.fold(y, f64::min);
-        let x = x.min(frame.plot.right - half).max(frame.plot.left + half);
-        sheet.svg.text(caption, (x, y - sheet.em), Anchor::Middle);
-        free_from = x + half;
+        sheet.svg.text(caption, (x, (y - sheet.em).max(frame.plot.top + 0.3 * sheet.em)), Anchor::Middle);
+        free_from = x + half + 0.4 * sheet.em;
     }
 }
 
@@ -156,10 +165,11 @@ impl Pen {
     }
 
     fn markers(self, svg: &mut Svg, places: impl IntoIterator<Item = Place>) {
-        let corners = MARKER_CORNERS[self.style % MARKER_CORNERS.len()];
+        let (corners, turn) = MARKERS[self.style % MARKERS.len()];
         let radius = svg.font * (0.2 + 0.5 / f64::from(corners));
         let marker = |(x, y): Place| {
-            let angles = (0..corners).map(move |corner| TAU * f64::from(corner) / f64::from(corners));
+            let angles =
+                (0..corners).map(move |corner| TAU * (turn + f64::from(corner) / f64::from(corners)));
             angles.map(move |angle| (x + radius * angle.sin(), y - radius * angle.cos()))
         };
         svg.polygons(places.into_iter().map(marker), self.colour);

@@ -5,17 +5,19 @@ use super::ruler::Ruler;
 use super::svg::{Anchor, Place, Stroke, Svg};
 use crate::base::text::counted;
 use crate::chart::palette::{BLACK, Colour};
-use crate::chart::{Figure, Width};
+use crate::chart::{Figure, Length};
 
 pub const ERROR_BARS: &str = "Error bars: one standard deviation.";
+pub const NOT_POSITIVE: &str = "Left out: zero and less, which a logarithmic axis cannot show.";
 pub const THIN: Stroke = Stroke::solid(BLACK, 0.7);
 pub const REFERENCE: Stroke = Stroke { dashes: "3 2", ..THIN };
-const GRID: Stroke = Stroke::solid(Colour(0xe0e0e0), 0.6);
+pub const GRID: Stroke = Stroke::solid(Colour(0xe0e0e0), 0.6);
 const SCREEN_WIDTH: f64 = 800.0;
 /// With the notes below it, a chart stays under 4,000 px.
 const PLOTS_END: f64 = 3700.0;
 /// More would not fit the limits on size.
-const MAX_PANELS: usize = 8;
+const MAX_ROWS_OF_PANELS: usize = 8;
+const MOST_ABREAST: usize = 5;
 const MAX_TITLE_LINES: usize = 3;
 /// In units of the font's size.
 const LINE_HEIGHT: f64 = 1.35;
@@ -29,8 +31,11 @@ pub struct Sheet {
     pub right: f64,
     /// Where the next thing goes.
     pub y: f64,
-    width: Option<Width>,
+    figure: Figure,
     notes: Vec<String>,
+    /// What `--height` makes of the usual height of a plot or a row, and the sum of those usual heights.
+    stretch: f64,
+    flexible: f64,
 }
 
 /// The rectangle in which values are drawn.
@@ -40,6 +45,8 @@ pub struct Plot {
     pub right: f64,
     pub top: f64,
     pub bottom: f64,
+    /// The room on its left that is its own, as for its numbers.
+    pub before: f64,
 }
 
 impl Plot {
@@ -50,11 +57,20 @@ impl Plot {
     pub fn y(self, ruler: &Ruler, value: f64) -> f64 {
         self.bottom - ruler.share(value) * (self.bottom - self.top)
     }
+
+    pub fn level_line(self, ruler: &Ruler, value: f64) -> [Place; 2] {
+        [(self.left, self.y(ruler, value)), (self.right, self.y(ruler, value))]
+    }
+
+    /// Returns how far to the left and to the right the labels under the plot may go.
+    pub fn reach(self, em: f64) -> (f64, f64) {
+        (self.left - self.before.max(0.4 * em), self.right + 0.15 * em)
+    }
 }
 
 impl Sheet {
-    pub fn new(figure: &Figure, title: &str) -> Self {
-        let width = figure.width.as_ref().map_or(SCREEN_WIDTH, Width::pixels);
+    pub fn new(figure: &Figure, title: &str, stretch: f64) -> Self {
+        let width = figure.width.as_ref().map_or(SCREEN_WIDTH, Length::pixels);
         // 7.2 pt in a column of a paper, 8 pt across its page, and larger on a screen.
         let em = match width {
             ..400.0 => 9.6,
@@ -62,17 +78,18 @@ impl Sheet {
             _ => 13.0,
         };
         let margin = if figure.width.is_some() { 0.25 * em } else { em };
-        let (svg, stated) = (Svg::new(em), figure.width.clone());
         let mut sheet = Self {
-            svg,
+            svg: Svg::new(em),
             em,
             left: margin,
             right: width - margin,
             y: margin,
-            width: stated,
+            figure: figure.clone(),
             notes: Vec::new(),
+            stretch,
+            flexible: 0.0,
         };
-        sheet.paragraph(figure.title.as_deref().unwrap_or(title), Anchor::Middle);
+        sheet.paragraph(figure.title.as_deref().unwrap_or(title), (sheet.left, sheet.right), Anchor::Middle);
         sheet
     }
 
@@ -95,11 +112,7 @@ impl Sheet {
     pub fn caption(&mut self, text: &str, plot: Plot) {
         if !text.is_empty() {
             let place = (f64::midpoint(plot.left, plot.right), self.next_line());
-            self.svg.text(
-                &labels::fitted(text, (plot.right - plot.left) / self.em + 1.0),
-                place,
-                Anchor::Middle,
-            );
+            self.svg.text(&labels::fitted(text, (plot.right - plot.left) / self.em), place, Anchor::Middle);
         }
     }
 
@@ -110,18 +123,57 @@ impl Sheet {
         }
     }
 
-    /// The panels that there is room for.
-    pub fn some_panels<'a, T>(&mut self, panels: &'a [T]) -> &'a [T] {
-        if panels.len() > MAX_PANELS {
-            self.note(format!("Left out: {}.", counted(panels.len() - MAX_PANELS, "more panel")));
+    /// Returns the panels that there is room for, and how many stand in a row, if `fitting` would fit into one.
+    pub fn arrange<'a, T>(&mut self, panels: &'a [T], fitting: f64) -> (&'a [T], usize) {
+        let fitting = (fitting as usize).clamp(1, MOST_ABREAST);
+        let shown = panels.len().min(MAX_ROWS_OF_PANELS * fitting);
+        if shown < panels.len() {
+            self.note(format!("Left out: {}.", counted(panels.len() - shown, "more panel")));
         }
-        &panels[..panels.len().min(MAX_PANELS)]
+        (&panels[..shown], shown.div_ceil(shown.div_ceil(fitting).max(1)).max(1))
     }
 
-    /// Names in lines, each after the key that `draw_key` draws about a place, `key_width` wide.
-    pub fn legend(&mut self, names: &[&str], key_width: f64, draw_key: impl Fn(&mut Svg, usize, Place)) {
+    /// Lets each of `count` things begin at the same height, and goes on below the longest.
+    pub fn side_by_side(&mut self, count: usize, mut draw: impl FnMut(&mut Self, usize)) {
+        let (top, mut bottom) = (self.y, self.y);
+        for index in 0..count {
+            self.y = top;
+            draw(self, index);
+            bottom = bottom.max(self.y);
+        }
+        self.y = bottom;
+    }
+
+    /// Returns the height of each of `count` plots or rows, which give way to `--height`.
+    pub fn flexible(&mut self, usual: f64, least: f64, count: usize) -> f64 {
+        self.flexible += usual * count as f64;
+        (usual * self.stretch).max(least)
+    }
+
+    /// Returns the stretch that would make the chart higher by `pixels`.
+    pub fn stretch_for(&self, pixels: f64) -> f64 {
+        self.stretch + pixels / self.flexible.max(1.0)
+    }
+
+    pub fn height(&self) -> f64 {
+        self.y + self.left
+    }
+
+    /// Writes `title` and then `names` in lines, each name after the key that `draw_key` draws about a place.
+    pub fn legend(
+        &mut self,
+        title: &str,
+        names: &[&str],
+        key_width: f64,
+        draw_key: impl Fn(&mut Svg, usize, Place),
+    ) {
         let (em, mut place) = (self.em, (f64::INFINITY, 0.0));
-        for (index, name) in labels::fitted_apart(names, (self.room() - 3.0).min(24.0)).iter().enumerate() {
+        if !title.is_empty() && names.iter().any(|name| !name.is_empty()) {
+            let (title, y) = (labels::fitted(title, self.room() - 1.0) + ":", self.next_line());
+            self.svg.text(&title, (self.left, y), Anchor::Start);
+            place = (self.left + (labels::width(&title) + 0.6) * em, y);
+        }
+        for (index, name) in labels::fitted_apart(names, (self.room() - 3.0).min(30.0)).iter().enumerate() {
             if name.is_empty() {
                 continue;
             }
@@ -131,46 +183,23 @@ impl Sheet {
             }
             draw_key(&mut self.svg, index, (place.0 + key_width / 2.0, place.1));
             self.svg.text(name, (place.0 + key_width + 0.35 * em, place.1), Anchor::Start);
-            place.0 += width + 0.8 * em;
+            place.0 += width + 0.7 * em;
         }
         self.y += 0.3 * em;
     }
 
-    /// The height of one of `panels` upright plots.
-    pub fn plot_height(&self, panels: usize) -> f64 {
-        let height = ((self.right - self.left) * if panels > 1 { 0.22 } else { 0.36 }).max(9.0 * self.em);
-        height.min(PLOTS_END / panels.max(4) as f64 - 14.0 * self.em)
-    }
-
-    /// Starts an upright plot under its title, with `tick_room` on its left for the numbers.
-    pub fn upright_plot(&mut self, ruler: &Ruler, tick_room: f64, height: f64) -> Plot {
-        self.paragraph(&ruler.title, Anchor::Start);
-        let (left, top) = (self.left + (tick_room + 0.5) * self.em, self.y + 0.2 * self.em);
-        let plot = Plot { left, right: self.right, top, bottom: top + height };
-        let across = |value| [(plot.left, plot.y(ruler, value)), (plot.right, plot.y(ruler, value))];
-        self.svg.lines(ruler.ticks.iter().map(|(value, _)| across(*value)), GRID);
-        self.svg.lines([[(left, top), (left, plot.bottom)]], THIN);
-        for (value, text) in &ruler.ticks {
-            self.svg.text(text, (left - 0.4 * self.em, plot.y(ruler, *value)), Anchor::End);
-        }
-        self.y = plot.bottom + 0.2 * self.em;
-        plot
-    }
-
-    /// Grid lines up through `plot`, with as many of their numbers under it as fit.
+    /// Draws grid lines up through `plot`, with as many of their numbers under it as fit.
     pub fn ticks_below(&mut self, ruler: &Ruler, plot: Plot) {
-        let (mut free_from, mut lines) = (f64::NEG_INFINITY, Vec::new());
-        self.y = plot.bottom + 0.2 * self.em;
+        let (em, (left, right)) = (self.em, plot.reach(self.em));
+        self.y = plot.bottom + 0.4 * em;
         let y = self.next_line();
-        for (value, text) in &ruler.ticks {
-            let (x, half) = (plot.x(ruler, *value), labels::width(text) * self.em / 2.0);
-            if x - half >= free_from && x + half <= self.right + self.left {
-                self.svg.text(text, (x, y), Anchor::Middle);
-                lines.push([(x, plot.top), (x, plot.bottom)]);
-                free_from = x + half + 0.5 * self.em;
-            }
+        let ticks = ruler
+            .labelled((plot.right - plot.left) / em, ((left - plot.left) / em, (right - plot.left) / em));
+        for (_, middle, text) in &ticks {
+            self.svg.text(text, (plot.left + middle * em, y), Anchor::Middle);
         }
-        self.svg.lines(lines, GRID);
+        let upright = |at: f64| [(plot.left + at * em, plot.top), (plot.left + at * em, plot.bottom)];
+        self.svg.lines(ticks.iter().map(|tick| upright(tick.0)), GRID);
         self.svg.lines([[(plot.left, plot.bottom), (plot.right, plot.bottom)]], THIN);
     }
 
@@ -181,27 +210,35 @@ impl Sheet {
         self.svg.lines([[from, to], across(from), across(to)], THIN);
     }
 
-    pub fn finish(mut self) -> String {
-        let notes = std::mem::take(&mut self.notes);
-        notes.iter().for_each(|note| self.paragraph(note, Anchor::Start));
-        let size = (self.right + self.left, (self.y + self.left).ceil());
-        let stated = match &self.width {
-            Some(width) => (width.as_typed().to_owned(), width.in_same_unit(size.1)),
-            None => (size.0.to_string(), size.1.to_string()),
-        };
-        self.svg.finish(size, stated)
+    pub fn write_notes(&mut self) {
+        for note in std::mem::take(&mut self.notes) {
+            self.paragraph(&note, (self.left, self.right), Anchor::Start);
+        }
     }
 
-    fn paragraph(&mut self, text: &str, anchor: Anchor) {
-        let mut lines = labels::wrapped(text, self.room());
+    pub fn finish(self) -> String {
+        let Figure { width, height, .. } = &self.figure;
+        let size = (self.right + self.left, height.as_ref().map_or(self.height().ceil(), Length::pixels));
+        let stated = |own: &Option<Length>, other: &Option<Length>, pixels: f64| match (own, other) {
+            (Some(own), _) => own.as_typed().to_owned(),
+            (None, Some(other)) => other.in_same_unit(pixels),
+            (None, None) => pixels.to_string(),
+        };
+        self.svg.finish(size, (stated(width, height, size.0), stated(height, width, size.1)))
+    }
+
+    /// Writes a few lines of text between `left` and `right`.
+    pub fn paragraph(&mut self, text: &str, (left, right): (f64, f64), anchor: Anchor) {
+        let room = (right - left) / self.em;
+        let mut lines = labels::wrapped(text, room);
         if lines.len() > MAX_TITLE_LINES {
             let rest = lines.split_off(MAX_TITLE_LINES - 1).join(" ");
-            lines.push(labels::fitted(&rest, self.room()));
+            lines.push(labels::fitted(&rest, room));
         }
         let x = match anchor {
-            Anchor::Start => self.left,
-            Anchor::Middle => f64::midpoint(self.left, self.right),
-            Anchor::End => self.right,
+            Anchor::Start => left,
+            Anchor::Middle => f64::midpoint(left, right),
+            Anchor::End => right,
         };
         for line in lines {
             let y = self.next_line();

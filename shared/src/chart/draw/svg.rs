@@ -54,18 +54,26 @@ impl Svg {
 
     /// Text whose vertical middle is at `y`.
     pub fn text(&mut self, text: &str, (x, y): Place, anchor: Anchor) {
-        self.turned_text(text, (x, y), anchor, 0);
+        self.styled_text(text, (x, y), anchor, "");
     }
 
     /// The same, turned counterclockwise about its anchor.
     pub fn turned_text(&mut self, text: &str, (x, y): Place, anchor: Anchor, degrees: u8) {
+        let turn = format!(r#" transform="rotate(-{degrees} {} {})""#, Short(x), Short(y));
+        self.styled_text(text, (x, y), anchor, &turn);
+    }
+
+    /// Centred text for a dark ground.
+    pub fn white_text(&mut self, text: &str, middle: Place) {
+        self.styled_text(text, middle, Anchor::Middle, r#" fill="white""#);
+    }
+
+    fn styled_text(&mut self, text: &str, (x, y): Place, anchor: Anchor, attributes: &str) {
         if text.is_empty() {
             return;
         }
         // Not every converter knows dominant-baseline.
-        let (baseline, x, y) = (Short(y + 0.35 * self.font), Short(x), Short(y));
-        let turn =
-            if degrees == 0 { String::new() } else { format!(r#" transform="rotate(-{degrees} {x} {y})""#) };
+        let (baseline, x) = (Short(y + 0.35 * self.font), Short(x));
         let anchor = match anchor {
             Anchor::Start => "start",
             Anchor::Middle => "middle",
@@ -74,7 +82,7 @@ impl Svg {
         let text = printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         let size = self.font;
         self.push(format_args!(
-            r#"<text x="{x}" y="{baseline}" font-size="{size}" text-anchor="{anchor}"{turn}>{text}</text>"#
+            r#"<text x="{x}" y="{baseline}" font-size="{size}" text-anchor="{anchor}"{attributes}>{text}</text>"#
         ));
     }
 
