@@ -17,6 +17,7 @@ use shared::report::{Destination, Format};
 
 use crate::compute::analysis::Criteria;
 use crate::compute::fields::Fields;
+use crate::compute::gated;
 use crate::compute::tally::{Rules, Split};
 use crate::job::{Measurement, Request, Source};
 use crate::live::{Target, Timing, interval_ms};
@@ -182,11 +183,16 @@ impl Cli {
             wants_summary: self.summary,
         };
         let is_bare_rows = matches!(format, Format::Csv | Format::Own(_)) && split.interval && !has_baseline;
+        let shows_rows =
+            matches!(format, Format::Csv | Format::Json | Format::Own(_)) && !shows_summary_alone;
         let fields = Fields::new(&selection, self.event, self.legacy_stall_ratios)?;
+        if self.gate.fail_on_regression {
+            gated::check_directions(&fields, &selection)?;
+        }
         Ok(Request {
             source,
             baseline: self.baseline.paths,
-            rules: Rules { fields, split, needs_samples: !is_bare_rows },
+            rules: Rules { fields, split, needs_samples: !is_bare_rows, shows_rows },
             criteria: Criteria {
                 gate_percent: self.gate.fail_on_regression.then(|| self.gate.threshold_percent()),
                 selection,

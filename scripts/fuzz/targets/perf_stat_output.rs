@@ -12,6 +12,7 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
         fields: Fields::new(&Default::default(), Vec::new(), false).unwrap(),
         split: Split { interval: bit(0), place: bit(1), pmu: bit(2), cgroup: bit(3), command: bit(4) },
         needs_samples: true,
+        shows_rows: true,
     };
     let mut check = |row: &Row| {
         assert!(row.values.iter().filter_map(Value::to_f64).all(f64::is_finite));

@@ -4,19 +4,17 @@ use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 use shared::base::Warnings;
 use shared::experiment::{
-    self, Better, Experiment, Gate, Gating, Incomplete, Params, Repeats, Run, Selection, Summary,
+    self, Better, Experiment, Gate, Incomplete, Params, Repeats, Run, Selection, Summary,
 };
 
-use super::checks;
 use super::comparison::Baseline;
+use super::gated::{COSTS, Gated};
 use super::metric::{BUILT_IN, HIGHER_IS_BETTER};
 use super::recording::Recording;
 use super::row::{Compared, Field, Kind, Part};
 use super::samples::{Samples, Series};
 use super::tally::{Rules, Split};
-
-/// What the gate judges unless fields are chosen. Repeats should agree on these.
-pub const COSTS: [&str; 4] = ["elapsed", "task-clock", "cycles", "instructions"];
+use super::{checks, footing};
 
 #[derive(Clone, Debug, Default)]
 pub struct Criteria {
@@ -44,11 +42,15 @@ impl Criteria {
 impl Analysis {
     pub fn new(
         mut runs: Vec<Run<Recording>>,
-        baseline: &[Run<Recording>],
+        mut baseline: Vec<Run<Recording>>,
         rules: &Rules,
         criteria: &Criteria,
         warnings: &mut Warnings,
     ) -> Result<Self> {
+        let all = runs.iter().chain(&baseline).map(|run| &run.data.samples);
+        let gated = criteria.gate_percent.map(|_| Gated::new(&rules.fields, all));
+        footing::prepare(&mut runs, &mut baseline, rules, gated.as_ref(), warnings)?;
+        let baseline = &baseline;
         let experiment =
             Experiment::new(&runs, baseline, Repeats::EqualParams, criteria.incomplete(), warnings)?;
         let samples = || runs.iter().chain(baseline).map(|run| &run.data.samples);
@@ -62,19 +64,19 @@ impl Analysis {
             data.samples.runs(parts[part], &field.name).collect::<Vec<_>>()
         });
         for configuration in &experiment.configurations {
-            checks::check(configuration, criteria.incomplete(), warnings)?;
+            checks::check(configuration, gated.as_ref(), warnings)?;
         }
 
-        let gating = |field: &experiment::Field| match rules.fields.chosen {
-            Some(_) => Gating::Required,
-            None if COSTS.contains(&&*field.name) => Gating::IfMeasured,
-            None => Gating::Off,
-        };
-        let gate = criteria.gate_percent.map(|percent| Gate::of(&summary, percent, gating, warnings));
+        let gate = criteria
+            .gate_percent
+            .zip(gated)
+            .map(|(percent, gated)| Gate::of(&summary, percent, |field| gated.gating(&field.name), warnings));
         let is_repeated =
             |row: &experiment::Row| row.sample.iter().chain(&row.baseline).any(|sample| sample.n() > 1);
-        let has_many_runs =
-            runs.iter().any(|run| !run.params.is_empty()) || summary.rows.iter().any(is_repeated);
+        let has_many_runs = runs
+            .iter()
+            .any(|run| !run.params.is_empty() || (run.data.has_several_commands() && !rules.split.command))
+            || summary.rows.iter().any(is_repeated);
         let metrics = fields
             .iter()
             .filter(|field| field.kind == Kind::Metric)
@@ -123,6 +125,5 @@ fn compare(experiment: &Experiment<'_, Recording>, runs: &[Run<Recording>]) -> V
     for configuration in &experiment.configurations {
         baselines.entry(&configuration.params).or_insert_with(|| Baseline::of(configuration));
     }
-    let rows = runs.iter().flat_map(|run| run.data.rows.iter().map(move |row| (run, row)));
-    rows.map(|(run, row)| baselines[&run.params].compare(&run.data, row)).collect()
+    runs.iter().flat_map(|run| baselines[&run.params].compare(&run.data)).collect()
 }

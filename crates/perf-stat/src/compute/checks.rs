@@ -1,67 +1,67 @@
-//! Whether the runs of a configuration can be held against each other.
+//! Whether the runs of a configuration can be held against their baseline.
 
 use anyhow::{Result, bail};
+use indexmap::IndexSet;
 use shared::base::Warnings;
 use shared::base::text::list;
-use shared::experiment::{Configuration, Incomplete};
+use shared::experiment::{Configuration, Run};
 
+use super::gated::Gated;
 use super::recording::Recording;
+use crate::model::interval::Scope;
+use crate::model::label::Label;
 
+/// Fails if a gate would judge broken runs. `gated` is `None` without a gate.
 pub fn check(
     configuration: &Configuration<'_, Recording>,
-    incomplete: Incomplete,
+    gated: Option<&Gated>,
     warnings: &mut Warnings,
 ) -> Result<()> {
-    warn_of_other_modes(configuration, warnings);
-    match obstacle(configuration) {
-        Some(reason) if incomplete == Incomplete::Fail => bail!("{reason}"),
-        Some(reason) => warnings.add("runs that do not compare", reason),
-        None => {}
+    if configuration.runs.is_empty() || configuration.baseline.is_empty() {
+        return Ok(());
+    }
+    let mut files = configuration.runs.iter().chain(&configuration.baseline);
+    let of_scope = |scope| files.clone().find(|file| file.data.scope == scope);
+    if let Some((system, process)) = of_scope(Scope::System).zip(of_scope(Scope::Process)) {
+        let cause = format!("{} counts the whole system, but {} a process", system.name(), process.name());
+        if gated.is_some() {
+            bail!("{cause}, so the gate cannot judge them");
+        }
+        warnings.add("runs that do not compare", cause);
+    }
+    if let Some(gated) = gated {
+        return files.try_for_each(|file| check_is_whole(file, gated));
+    }
+    if let Some(stopped) = files.clone().find(|file| file.data.is_stopped)
+        && files.any(|file| !file.data.is_stopped)
+    {
+        let fault = stopped.data.fault.as_deref().unwrap_or_default();
+        let message = format_args!("{}: {fault}, but not on the other side", stopped.name());
+        warnings.add("runs that do not compare", message);
+    }
+    let [own, theirs] = [&configuration.runs, &configuration.baseline].map(|side| commands(side));
+    for (side, other, lack) in [(&own, &theirs, "no baseline"), (&theirs, &own, "only a baseline")] {
+        if !side.is_subset(other) {
+            let commands = list(side.difference(other).map(|command| format!("'{command}'")));
+            let message = format_args!("{}: there is {lack} for {commands}", configuration.name());
+            warnings.add("commands without a partner", message);
+        }
     }
     Ok(())
 }
 
-/// Returns the reason, if there is one, why a change from the baseline would mean nothing.
-fn obstacle(configuration: &Configuration<'_, Recording>) -> Option<String> {
-    let first = configuration.baseline.first()?;
-    let files = || configuration.runs.iter().chain(&configuration.baseline);
-    if let Some((file, crash)) = files().find_map(|file| Some((file, file.data.crash.as_ref()?))) {
-        return Some(format!("{}: the command crashed ({crash}), so its counts do not compare", file.name()));
+fn check_is_whole(file: &Run<Recording>, gated: &Gated) -> Result<()> {
+    if let Some(fault) = &file.data.fault {
+        bail!("{}: {fault}, so the gate cannot judge it", file.name());
     }
-    let summed = |recording: &Recording| recording.samples.summed_runs.unwrap_or(1);
-    let other = files().find(|file| summed(&file.data) != summed(&first.data))?;
-    Some(format!(
-        "{} and {} sum up different numbers of runs, {} and {}, since their commands differ; \
-         use --by command, or a file for each run",
-        other.name(),
-        first.name(),
-        summed(&other.data),
-        summed(&first.data)
-    ))
+    let mut all = file.data.samples.series();
+    if let Some(series) = all.find(|series| series.has_broken_run && gated.has(&series.field.name)) {
+        let (name, field) = (file.name(), &series.field.name);
+        bail!("{name}: a run has a duration of 0 or a damaged row for {field}, so the gate cannot judge it");
+    }
+    Ok(())
 }
 
-/// `cycles:u` against `cycles` shows a change that is none.
-fn warn_of_other_modes(configuration: &Configuration<'_, Recording>, warnings: &mut Warnings) {
-    let mut modes = foldhash::HashMap::default();
-    let mut differing = Vec::new();
-    let mut has_repeats = configuration.runs.len() + configuration.baseline.len() > 1;
-    let runs = configuration.runs.iter().chain(&configuration.baseline);
-    for series in runs.flat_map(|run| run.data.samples.series()) {
-        has_repeats |= series.has_other_modes;
-        let name = &series.field.name;
-        let differs = series.modes.is_some_and(|own| own != *modes.entry(name).or_insert(own));
-        if (differs || series.has_other_modes) && !differing.contains(&name) {
-            differing.push(name);
-        }
-    }
-    if !differing.is_empty() && has_repeats {
-        let others = if configuration.baseline.is_empty() { "repeats" } else { "runs and their baseline" };
-        let message = format_args!(
-            "{}: the {others} have different modifiers, such as :u (user mode only) and none, for {}; \
-             record them as the same user",
-            configuration.name(),
-            list(differing)
-        );
-        warnings.add("runs with different modifiers", message);
-    }
+fn commands<'a>(side: &[&'a Run<Recording>]) -> IndexSet<&'a Label> {
+    side.iter().flat_map(|run| run.data.samples.parts()).filter_map(|part| part.command.as_ref()).collect()
 }

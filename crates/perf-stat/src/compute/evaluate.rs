@@ -6,6 +6,7 @@ use super::fields::{Fields, Formula, Metric, Operand};
 use super::metric::Origin;
 use super::row::{Caveat, Field, Gap, Kind, Number, Presence, Value};
 use super::totals::{Sum, Totals};
+use crate::model::count::{CPU_CLOCK, CYCLES, INSTRUCTIONS, TASK_CLOCK};
 use crate::model::event::Names;
 use crate::model::ids::EventId;
 use crate::model::interval::{Share, Uncounted, lowest};
@@ -31,6 +32,9 @@ struct Outcome {
     modes: Option<Modes>,
     /// Whether perf was asked for all its events.
     is_recorded: bool,
+    /// Whether it is made of `elapsed`, `user` or `sys`, and whether of anything else.
+    uses_times: bool,
+    uses_counts: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -53,6 +57,7 @@ impl<'a> Evaluator<'a> {
                 Operand::Metric(position) => metric_value(
                     &fields.metrics[position],
                     self.outcomes[position],
+                    totals,
                     names,
                     Presence::Expected,
                 ),
@@ -70,8 +75,8 @@ impl<'a> Evaluator<'a> {
             count_value(names.name(sum.name), sum.name, totals, names, presence)
         }));
         values.extend(fields.metrics.iter().zip(&self.outcomes).map(|(metric, &outcome)| {
-            let (outcome, presence) = self.unasked(metric, outcome);
-            metric_value(metric, outcome, names, presence)
+            let (outcome, presence) = self.unasked(metric, outcome, totals);
+            metric_value(metric, outcome, totals, names, presence)
         }));
         let is_new =
             |name| totals.sum(name).is_none() && fields.metrics.iter().all(|metric| metric.id != name);
@@ -82,14 +87,21 @@ impl<'a> Evaluator<'a> {
     }
 
     /// How a metric is shown where no fields were chosen.
-    fn unasked(&self, metric: &Metric, outcome: Outcome) -> (Outcome, Presence) {
+    fn unasked(&self, metric: &Metric, outcome: Outcome, totals: &Totals) -> (Outcome, Presence) {
+        let has_cpu_cost = || {
+            let mut costs = [TASK_CLOCK, CPU_CLOCK, CYCLES, INSTRUCTIONS].into_iter();
+            costs.any(|cost| totals.sum(cost).is_some_and(|sum| sum.value().is_ok()))
+        };
         match metric.origin {
             Origin::User => (outcome, Presence::Expected),
             Origin::Original if outcome.is_recorded || self.expects_originals => {
                 (outcome, Presence::Expected)
             }
             Origin::Perf if outcome.number.is_ok() && outcome.caveat.is_none() => (outcome, Presence::Listed),
-            Origin::Original | Origin::Perf => (Outcome::gap(Gap::Absent, metric.id), Presence::Unlisted),
+            Origin::StandIn if outcome.number.is_ok() && !has_cpu_cost() => (outcome, Presence::Listed),
+            Origin::Original | Origin::Perf | Origin::StandIn => {
+                (Outcome::gap(Gap::Absent, metric.id), Presence::Unlisted)
+            }
         }
     }
 
@@ -106,31 +118,41 @@ impl<'a> Evaluator<'a> {
     fn formula(&mut self, metric: &Metric, position: usize, totals: &Totals) -> Outcome {
         let formula = &self.fields.formulas[position];
         let together = totals.together(position);
+        // Counting each event in a run of its own is a common way around multiplexing.
+        let is_of_passes = together.is_some_and(<[Sum]>::is_empty) && totals.runs > 1;
         let mut outcome = Outcome::gap(Gap::Absent, metric.id);
         let mut gap: Option<(Gap, EventId)> = None;
         self.operands.clear();
         for operand in &formula.operands {
-            let used = match *operand {
-                Operand::Metric(earlier) => self.outcomes[earlier],
+            let (used, runs) = match *operand {
+                Operand::Metric(earlier) => (self.outcomes[earlier], 1),
                 Operand::Count(count) => {
-                    match together.and_then(|sums| sums.iter().find(|sum| sum.name == count)) {
-                        Some(sum) => Outcome { caveat: None, ..Outcome::of_sum(sum) },
-                        None => Outcome { caveat: None, ..of_count(count, totals) },
+                    let shared = together.and_then(|sums| sums.iter().find(|sum| sum.name == count));
+                    match shared.or_else(|| totals.sum(count)) {
+                        Some(sum) => (Outcome::of_sum(sum), if is_of_passes { sum.summed_runs() } else { 1 }),
+                        None => (of_count(count, totals), 1),
                     }
                 }
             };
             match used.number {
-                Ok(number) => self.operands.push(number.to_f64()),
+                Ok(number) => self.operands.push(number.to_f64() / f64::from(runs)),
                 Err(own) => gap = Some(gap.map_or(own, |first| first.min(own))),
             }
             outcome.coverage = lowest(outcome.coverage, used.coverage);
             outcome.modes = used.modes.into_iter().chain(outcome.modes).reduce(|a, b| a | b);
             outcome.caveat = outcome.caveat.or(used.caveat);
+            outcome.uses_times |= used.uses_times;
+            outcome.uses_counts |= used.uses_counts;
         }
         if let Some((gap, cause)) = gap {
             return Outcome::gap(gap, cause);
         }
-        match caveat(formula, totals, together) {
+        let caveat = match self.caveat(formula, totals, together) {
+            _ if totals.has_last_counts && outcome.uses_times && outcome.uses_counts => Err(Gap::LastRun),
+            Ok(Some(Caveat::SomeIntervals)) if !self.is_ratio(formula) => Err(Gap::NeverTogether),
+            caveat => caveat,
+        };
+        match caveat {
             Ok(caveat) => outcome.caveat = caveat.or(outcome.caveat),
             Err(gap) => return Outcome::gap(gap, formula.counts().next().unwrap_or(metric.id)),
         }
@@ -146,11 +168,78 @@ impl<'a> Evaluator<'a> {
             Err(_) => Outcome::gap(Gap::TooLarge, metric.id),
         }
     }
+
+    /// Whether twice the counts give the same value, so that a part of the intervals can stand for all.
+    fn is_ratio(&self, formula: &Formula) -> bool {
+        let scaled = |factor: f64| {
+            formula.expression.evaluate(|index| match formula.operands[index] {
+                Operand::Count(_) => Some(self.operands[index] * factor),
+                Operand::Metric(_) => Some(self.operands[index]),
+            })
+        };
+        scaled(1.0) == scaled(2.0)
+    }
+
+    /// Returns what speaks against setting a formula's counts against each other, or what rules it out.
+    fn caveat(
+        &self,
+        formula: &Formula,
+        totals: &Totals,
+        together: Option<&[Sum]>,
+    ) -> Result<Option<Caveat>, Gap> {
+        let (mut first_placed, mut first_event, mut first_unnamed) =
+            (None::<&Sum>, None::<&Sum>, None::<&Sum>);
+        let (mut counts, mut leaves_intervals_out, mut parts_differ) = (0, false, false);
+        for whole in formula.counts().filter_map(|count| totals.sum(count)) {
+            let sum =
+                together.and_then(|sums| sums.iter().find(|sum| sum.name == whole.name)).unwrap_or(whole);
+            counts += 1;
+            leaves_intervals_out |= whole.intervals > sum.intervals || whole.value().is_err();
+            if totals.has_several_commands && whole.runs < totals.runs {
+                return Err(Gap::DifferentCommands);
+            }
+            if sum.name.has_places() {
+                let other = first_placed.get_or_insert(sum);
+                if sum.only_pmu != other.only_pmu {
+                    return Err(Gap::DifferentCores);
+                } else if sum.surely_covers_other_places_than(other) {
+                    return Err(Gap::NeverTogether);
+                }
+                parts_differ |= sum.has_other_places_than(other);
+            }
+            if sum.name.is_time() {
+                continue;
+            }
+            let other = first_event.get_or_insert(sum);
+            parts_differ |= (sum.terms_by_core_type > sum.terms) != (other.terms_by_core_type > other.terms);
+            // Whoever writes `{cycles:k}/{cycles}` means it.
+            if self.fields.vocabulary.overrides.iter().all(|given| given.count != sum.name)
+                && sum.modes.user_and_kernel() != first_unnamed.get_or_insert(sum).modes.user_and_kernel()
+            {
+                return Err(Gap::DifferentModes);
+            }
+        }
+        Ok(match together {
+            Some([]) if counts > 1 && totals.runs < 2 => return Err(Gap::NeverTogether),
+            Some([]) if counts > 1 => Some(Caveat::SeparateRuns),
+            _ if leaves_intervals_out => Some(Caveat::SomeIntervals),
+            _ => parts_differ.then_some(Caveat::DifferentParts),
+        })
+    }
 }
 
 impl Outcome {
     fn gap(gap: Gap, cause: EventId) -> Self {
-        Self { number: Err((gap, cause)), coverage: None, caveat: None, modes: None, is_recorded: true }
+        let (coverage, caveat, modes) = (None, None, None);
+        Self {
+            number: Err((gap, cause)),
+            coverage,
+            caveat,
+            modes,
+            is_recorded: true,
+            uses_times: false,
+            uses_counts: false,
+        }
     }
 
     fn of_sum(sum: &Sum) -> Self {
@@ -158,16 +247,29 @@ impl Outcome {
         Self {
             number,
             coverage: sum.running.filter(|_| number.is_ok()),
-            caveat: (sum.has_holes && number.is_ok()).then_some(Caveat::Holes),
+            caveat: None,
             modes: (!sum.name.is_time()).then_some(sum.modes),
             is_recorded: true,
+            uses_times: sum.name.is_run_time(),
+            uses_counts: !sum.name.is_run_time(),
         }
     }
 
-    fn into_value(self, field: Field, names: &Names<'_>, presence: Presence) -> Value {
+    fn into_value(self, field: Field, totals: &Totals, names: &Names<'_>, presence: Presence) -> Value {
         let Self { coverage, caveat, modes, .. } = self;
         let number = self.number.map_err(|(gap, cause)| (gap, names.name(cause).clone()));
-        Value { field, number, coverage, caveat, modes, spread_percent: None, presence }
+        let is_of_last_run = totals.has_last_counts && !self.uses_times;
+        Value {
+            field,
+            number,
+            coverage,
+            caveat,
+            modes,
+            spread_percent: None,
+            is_of_last_run,
+            runs: 1,
+            presence,
+        }
     }
 }
 
@@ -193,43 +295,17 @@ fn count_value(
     let field = Field { name: label.clone(), unit: names.unit(name).clone(), kind };
     Value {
         spread_percent: sum.and_then(|sum| sum.spread_percent),
-        ..outcome.into_value(field, names, presence)
+        ..outcome.into_value(field, totals, names, presence)
     }
 }
 
-fn metric_value(metric: &Metric, outcome: Outcome, names: &Names<'_>, presence: Presence) -> Value {
+fn metric_value(
+    metric: &Metric,
+    outcome: Outcome,
+    totals: &Totals,
+    names: &Names<'_>,
+    presence: Presence,
+) -> Value {
     let field = Field { name: metric.name.clone(), unit: metric.unit.clone(), kind: Kind::Metric };
-    outcome.into_value(field, names, presence)
-}
-
-/// What speaks against setting a formula's counts against each other, or rules it out.
-fn caveat(formula: &Formula, totals: &Totals, together: Option<&[Sum]>) -> Result<Option<Caveat>, Gap> {
-    let (mut first, mut first_placed, mut first_event): (Option<&Sum>, Option<&Sum>, Option<&Sum>) =
-        (None, None, None);
-    let (mut intervals_differ, mut parts_differ, mut modes_differ) = (false, false, false);
-    let (mut counts, mut most_intervals) = (0, 0);
-    for sum in formula.counts().filter_map(|count| totals.sum(count)) {
-        (counts, most_intervals) = (counts + 1, sum.intervals.max(most_intervals));
-        intervals_differ |= sum.intervals != first.get_or_insert(sum).intervals;
-        if !sum.name.is_run_time() {
-            let other = first_placed.get_or_insert(sum);
-            if sum.only_pmu != other.only_pmu {
-                return Err(Gap::DifferentCores);
-            }
-            parts_differ |= sum.terms != other.terms;
-        }
-        if !sum.name.is_time() {
-            let other = first_event.get_or_insert(sum);
-            parts_differ |= sum.terms_by_core_type != other.terms_by_core_type;
-            modes_differ |= sum.modes.user_and_kernel() != other.modes.user_and_kernel();
-        }
-    }
-    Ok(match together {
-        // Counting each event in a run of its own is a common way around multiplexing.
-        Some([]) if intervals_differ => return Err(Gap::NeverTogether),
-        Some([]) if counts > 1 => Some(Caveat::SeparateRuns),
-        Some([shared, ..]) if most_intervals > shared.intervals => Some(Caveat::SomeIntervals),
-        _ if parts_differ => Some(Caveat::DifferentParts),
-        _ => modes_differ.then_some(Caveat::DifferentModes),
-    })
+    outcome.into_value(field, totals, names, presence)
 }

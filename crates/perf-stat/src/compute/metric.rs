@@ -7,6 +7,8 @@ pub enum Origin {
     Original,
     /// perf's comments. Unless it is asked for, it is shown only where nothing speaks against it.
     Perf,
+    /// It stands in for the clocks, cycles and instructions. Unasked, it is shown only where all are missing.
+    StandIn,
     User,
 }
 
@@ -18,6 +20,7 @@ pub struct BuiltIn {
     pub origin: Origin,
 }
 
+pub const CPU_TIME: &str = "CPU-TIME";
 pub const HIGHER_IS_BETTER: [&str; 3] = ["IPC", "GHZ", "RETIRING"];
 
 const fn original(name: &'static str, unit: &'static str, formulas: &'static [&'static str]) -> BuiltIn {
@@ -39,7 +42,7 @@ macro_rules! share_of_slots {
 }
 
 /// Dividing first and multiplying second gives the original's last digit.
-pub const BUILT_IN: [BuiltIn; 20] = [
+pub const BUILT_IN: [BuiltIn; 21] = [
     original("IPC", "per cycle", &["{instructions} / {cycles}"]),
     original("BRANCH-MISS-RATIO", "%", &["{branch-misses} / {branches} * 100"]),
     original("CACHE-MISS-RATIO", "%", &["{cache-misses} / {cache-references} * 100"]),
@@ -52,6 +55,7 @@ pub const BUILT_IN: [BuiltIn; 20] = [
     original("STORE-BOUND", "%", &["{memstall-store} / {cycles} * 100"]),
     perfs("GHZ", "GHz", &["{cycles} / {task-clock} / 1e6", "{cycles} / {cpu-clock} / 1e6"]),
     perfs("CPUS-UTILIZED", "CPUs", &["{task-clock} / {elapsed} / 1000", "{cpu-clock} / {elapsed} / 1000"]),
+    BuiltIn { name: CPU_TIME, unit: "s", formulas: &["{user} + {sys}"], origin: Origin::StandIn },
     perfs("L1D-LOAD-MISS-RATIO", "%", &["{L1-dcache-load-misses} / {L1-dcache-loads} * 100"]),
     perfs("LLC-LOAD-MISS-RATIO", "%", &["{LLC-load-misses} / {LLC-loads} * 100"]),
     perfs(

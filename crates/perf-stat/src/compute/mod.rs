@@ -2,11 +2,16 @@
 
 pub mod analysis;
 mod checks;
+pub mod commands;
 mod comparison;
 mod core_types;
 mod evaluate;
 pub mod fields;
+mod footing;
+pub mod gated;
 pub mod metric;
+mod overlap;
+mod passes;
 pub mod recording;
 pub mod row;
 pub mod samples;

@@ -1,7 +1,9 @@
 //! The result of one file, or of one live run.
 
-use super::row::Row;
+use super::row::{Part, Row};
 use super::samples::Samples;
+use super::totals::Totals;
+use crate::model::interval::Scope;
 use crate::model::label::Label;
 
 #[derive(Debug, Default)]
@@ -12,6 +14,27 @@ pub struct Recording {
     /// The chosen fields that the file has no event for and, if there are any, those that it has instead.
     pub lacking: Vec<Label>,
     pub other_fields: Vec<Label>,
-    /// perf's line, if a signal ended the command.
-    pub crash: Option<String>,
+    /// The commands of its runs, with how many runs each has. Output without a heading names none.
+    pub commands: Vec<(Option<Label>, usize)>,
+    pub scope: Scope,
+    /// Why one of its runs is no whole measurement, even if that run was left out.
+    pub fault: Option<String>,
+    /// Whether a signal ended every run that it kept.
+    pub is_stopped: bool,
+    /// For each part and command that lacks events, the counts that another file's may complete.
+    pub passes: Vec<(Part, Totals)>,
+    /// The warning of events that it lacks, which waits for those other files.
+    pub absence: Option<Absence>,
+}
+
+#[derive(Debug)]
+pub struct Absence {
+    pub fields: Vec<Label>,
+    pub warning: String,
+}
+
+impl Recording {
+    pub fn has_several_commands(&self) -> bool {
+        self.commands.len() > 1
+    }
 }

@@ -16,6 +16,16 @@ pub struct Row {
     pub compared: Option<Vec<Compared>>,
 }
 
+/// Which rows stay apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Split {
+    pub interval: bool,
+    pub place: bool,
+    pub pmu: bool,
+    pub cgroup: bool,
+    pub command: bool,
+}
+
 /// What `--by` keeps apart, beside intervals.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Part {
@@ -56,6 +66,10 @@ pub struct Value {
     pub modes: Option<Modes>,
     /// With `perf stat -r`, the standard error of the mean, in percent of it.
     pub spread_percent: Option<f64>,
+    /// Whether it is of the last of those runs alone.
+    pub is_of_last_run: bool,
+    /// In a comparison, how many runs it is the mean of; else 1.
+    pub runs: u64,
     pub presence: Presence,
 }
 
@@ -75,8 +89,13 @@ pub enum Gap {
     Absent,
     Zero,
     TooLarge,
-    /// The events were counted in different intervals, and not equally often.
+    /// The events were not counted in the same intervals, or on the same CPUs or cgroups.
     NeverTogether,
+    /// The row sums different commands, and not all of them have the events.
+    DifferentCommands,
+    DifferentModes,
+    /// A count of the last run of `perf stat -r` would be set against the mean time.
+    LastRun,
     /// One event covers one type of core, another covers more.
     DifferentCores,
     /// perf derived it for each of the rows that this one sums up.
@@ -85,13 +104,11 @@ pub enum Gap {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Caveat {
-    Holes,
-    /// The metric leaves out the intervals that lack one of its events.
+    /// The ratio leaves out the intervals that lack one of its events.
     SomeIntervals,
     SeparateRuns,
-    /// One event was counted on CPUs, threads or cgroups on which another was not.
+    /// One event has more rows than another, which is right for some, such as those of a whole socket.
     DifferentParts,
-    DifferentModes,
 }
 
 /// A field beside its baseline.
@@ -137,6 +154,11 @@ impl Value {
 
     pub fn coverage_percent(&self) -> Option<f64> {
         self.coverage.map(|hundredths| f64::from(hundredths) / 100.0)
+    }
+
+    /// Returns which of user and kernel mode its number counts, if it has one and that matters.
+    pub fn counted_modes(&self) -> Option<Modes> {
+        self.modes.filter(|_| self.number.is_ok()).map(Modes::user_and_kernel)
     }
 
     pub fn is_listed(&self) -> bool {

@@ -19,8 +19,14 @@ pub struct Sum {
     pub terms: u64,
     /// The same, with one for each core type.
     pub terms_by_core_type: u64,
-    /// In one interval, it was missed.
-    pub has_holes: bool,
+    /// In how many finished runs it was counted.
+    pub runs: u32,
+    /// Whether an interval or a CPU missed it.
+    has_holes: bool,
+    /// Whether some CPU does not support it.
+    lacks_places: bool,
+    /// Whether it is of threads, whose rows perf leaves out where the count is 0.
+    is_of_tasks: bool,
     is_level: bool,
     pub modes: Modes,
     /// The core type to which a system-wide count is limited.
@@ -38,6 +44,11 @@ pub struct Totals {
     /// For each formula, the sums of its counts over the intervals that counted them all.
     /// A single interval needs none.
     together: Option<Vec<Vec<Sum>>>,
+    /// How many finished runs these are the totals of.
+    pub runs: u32,
+    pub has_several_commands: bool,
+    /// Whether they include the counts of a last run beside the mean time of `perf stat -r`.
+    pub has_last_counts: bool,
     /// Where the last entry went. The next is most often of that event or the one after it.
     cursor: usize,
 }
@@ -54,7 +65,10 @@ impl Sum {
             intervals: is_counted.into(),
             terms: is_counted.into(),
             terms_by_core_type: if is_counted { core_types as u64 } else { 0 },
+            runs: 0,
             has_holes: is_hole(entry),
+            lacks_places: entry.value == Err(Uncounted::NotSupported),
+            is_of_tasks: scope == Scope::Process,
             is_level: entry.event.nature == Nature::Level,
             modes: entry.event.modes,
             only_pmu: if is_limited { entry.event.pmu } else { PmuId::NONE },
@@ -77,7 +91,10 @@ impl Sum {
                 self.terms += 1;
                 self.terms_by_core_type += core_types as u64;
             }
-            Err(_) => self.has_holes |= is_hole(entry),
+            Err(why) => {
+                self.has_holes |= is_hole(entry);
+                self.lacks_places |= why == Uncounted::NotSupported;
+            }
         }
     }
 
@@ -93,19 +110,49 @@ impl Sum {
         }
     }
 
-    /// The sum or, of a level such as a temperature, the mean.
+    /// Returns the sum or, of a level such as a temperature, the mean.
+    #[inline]
     pub fn value(&self) -> Result<Amount, Uncounted> {
-        self.total.map(|total| if self.is_level { total.divided_by(self.terms) } else { total })
+        match self.total? {
+            total if self.is_level => Ok(total.divided_by(self.terms)),
+            _ if self.has_holes => Err(Uncounted::Missed),
+            total => Ok(total),
+        }
+    }
+
+    /// Returns what its value is divided by to give that of one run.
+    pub fn summed_runs(&self) -> u32 {
+        if self.is_level { 1 } else { self.runs.max(1) }
+    }
+
+    /// Whether an interval has more CPUs, threads or cgroups for one of the two than for the other.
+    pub fn has_other_places_than(&self, other: &Self) -> bool {
+        let terms = |a: &Self, b: &Self| u128::from(a.terms) * u128::from(b.intervals);
+        terms(self, other) != terms(other, self) && !self.is_of_tasks
+    }
+
+    /// Whether the two are known to cover different places. An uncore event may have fewer rows and cover all.
+    pub fn surely_covers_other_places_than(&self, other: &Self) -> bool {
+        self.has_other_places_than(other)
+            && (self.lacks_places || other.lacks_places || (self.name.is_fixed() && other.name.is_fixed()))
     }
 
     #[inline(always)]
     fn add(&mut self, other: &Self) {
+        let (own, others) = (self.modes.user_and_kernel(), other.modes.user_and_kernel());
+        // `:u` and `:k` add up to the whole, but `:u` and the whole do not.
+        if own != others && own.overlaps(others) && self.terms > 0 && other.terms > 0 && !self.name.is_time()
+        {
+            self.total = Err(Uncounted::UnlikeModes);
+        }
         self.add_to_total(&other.total);
         self.running = lowest(self.running, other.running);
         self.intervals = self.intervals.saturating_add(other.intervals);
         self.terms += other.terms;
         self.terms_by_core_type += other.terms_by_core_type;
+        self.runs += other.runs;
         self.has_holes |= other.has_holes;
+        self.lacks_places |= other.lacks_places;
         self.modes = self.modes | other.modes;
         self.spread_percent = None;
     }
@@ -120,6 +167,20 @@ impl Totals {
         self.sums.clear();
         self.derived.clear();
         self.together = None;
+        (self.runs, self.has_several_commands, self.has_last_counts) = (0, false, false);
+    }
+
+    /// Says that these are the totals of one whole run.
+    pub fn end_run(&mut self, has_last_counts: bool) {
+        (self.runs, self.has_last_counts) = (1, has_last_counts);
+        self.sums.iter_mut().for_each(|sum| sum.runs = sum.total.is_ok().into());
+    }
+
+    /// Returns what formulas need of these totals. Those counts have the same ids in every file.
+    pub fn operands(&self, formulas: &[Formula]) -> Self {
+        let is_used = |sum: &&Sum| formulas.iter().any(|formula| formula.counts().any(|id| id == sum.name));
+        let sums = self.sums.iter().filter(is_used).copied().collect();
+        Self { sums, derived: Vec::new(), together: self.together.clone(), cursor: 0, ..*self }
     }
 
     pub fn sums(&self) -> &[Sum] {
@@ -176,6 +237,8 @@ impl Totals {
             }
         }
         self.together = Some(together);
+        self.runs += other.runs;
+        self.has_last_counts |= other.has_last_counts;
         for sum in &other.sums {
             match self.seek(sum.name) {
                 Ok(at) => self.sums[at].add(sum),
@@ -189,8 +252,13 @@ impl Totals {
 
     /// The sums of all the formula's counts, or of none.
     fn counted_together<'a>(&'a self, formula: &'a Formula) -> impl Iterator<Item = &'a Sum> {
-        let counted = |count| self.sum(count).filter(|sum| sum.total.is_ok());
-        let has_all = formula.counts().all(|count| counted(count).is_some());
+        let counted = |count| self.sum(count).filter(|sum| sum.value().is_ok());
+        let mut first: Option<&Sum> = None;
+        let has_all = formula.counts().all(|count| {
+            counted(count).is_some_and(|sum| {
+                !count.has_places() || !sum.surely_covers_other_places_than(first.get_or_insert(sum))
+            })
+        });
         formula.counts().take_while(move |_| has_all).filter_map(counted)
     }
 
@@ -209,9 +277,9 @@ impl Totals {
     }
 }
 
-/// A task that slept through an interval is "not counted" too, but at a share of 100%.
+/// One core type's count is missing as well where a process never ran on it.
 fn is_hole(entry: &Entry) -> bool {
-    entry.value == Err(Uncounted::NotCounted) && entry.is_multiplexed() && !entry.event.is_core_type
+    entry.was_missed() && !entry.event.is_core_type
 }
 
 fn add_in_order<'a>(sums: &mut Vec<Sum>, others: impl Iterator<Item = &'a Sum>) {

@@ -5,14 +5,17 @@ use std::collections::BTreeMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 use shared::base::Warnings;
-use shared::base::text::{excerpt, list};
+use shared::base::text::{counted, list};
 
+use super::recording::Absence;
 use super::row::{Caveat, Gap, Presence, Value};
 use crate::model::interval::{Share, Uncounted, lowest};
 use crate::model::label::Label;
 
 /// The original's thirteen events on four counters still get more than these 25%.
 const TRUSTED_COVERAGE: Share = 2500;
+
+pub const MISSING_VALUES: &str = "reasons for missing values";
 
 type Names = IndexSet<Label, RandomState>;
 
@@ -24,10 +27,9 @@ pub struct Findings {
     caveats: BTreeMap<Caveat, Names>,
     thinly_covered: Names,
     lowest_coverage: Option<Share>,
-    /// Core types were combined without knowing whether a process or the system was counted.
-    pub has_guessed_scope: bool,
-    pub summed_commands: Vec<Label>,
-    pub nested_cgroup: Option<String>,
+    has_last_counts: bool,
+    /// What ended each run that is left out.
+    pub left_out: Vec<String>,
 }
 
 impl Findings {
@@ -38,6 +40,7 @@ impl Findings {
     pub fn note(&mut self, values: &[Value]) {
         for value in values.iter().filter(|value| value.presence == Presence::Expected) {
             let name = &value.field.name;
+            self.has_last_counts |= value.is_of_last_run;
             match &value.number {
                 Ok(_) => {}
                 // A summed row simply leaves out what perf derived for its parts.
@@ -58,16 +61,21 @@ impl Findings {
         }
     }
 
+    /// Takes out what is said of events that were not recorded.
+    pub fn take_absence(&mut self, source: &str) -> Option<Absence> {
+        let (events, fields) = self.gaps.remove(&Gap::Absent)?;
+        let warning = format!("{source}: {}", self.explain(Gap::Absent, &events, &fields));
+        Some(Absence { fields: fields.into_iter().collect(), warning })
+    }
+
     pub fn warn(&self, source: &str, warnings: &mut Warnings) {
         let mut warn = |kind, message: String| warnings.add(kind, format_args!("{source}: {message}"));
+        if let Some(first) = self.left_out.first() {
+            let runs = counted(self.left_out.len(), "run");
+            warn("runs left out", format!("left out {runs} that did not finish ({first})"));
+        }
         for (gap, (events, fields)) in &self.gaps {
-            let metrics: Vec<&Label> = fields.difference(events).collect();
-            let effect =
-                if metrics.is_empty() { String::new() } else { format!("; so no {}", list(metrics)) };
-            warn(
-                "reasons for missing values",
-                format!("{}: {}{effect}", list(events), self.cause(*gap, events)),
-            );
+            warn(MISSING_VALUES, self.explain(*gap, events, fields));
         }
         for (caveat, fields) in &self.caveats {
             warn("doubtful values", format!("{}: {}", list(fields), objection(*caveat)));
@@ -77,21 +85,17 @@ impl Findings {
             let advice = "too low to trust; count fewer events at once";
             warn("low coverage", format!("{fields}: coverage is as low as {lowest:.2}%, {advice}"));
         }
-        if self.has_guessed_scope {
-            let message = "the output does not say whether a process or the system was counted, \
-                           so core types were combined by a guess; see --by pmu";
-            warn("guesses", message.to_owned());
+        if self.has_last_counts {
+            let message = "with -r, this version of perf prints the counts of the last run, so they count as \
+                           one run; measure with perf-stat -r, or save each run with perf stat --append";
+            warn("counts of a last run", message.to_owned());
         }
-        if !self.summed_commands.is_empty() {
-            let commands = list(self.summed_commands.iter().map(|command| format!("'{command}'")));
-            let message = format!("runs of different commands are summed ({commands}); use --by command");
-            warn("sums of different commands", message);
-        }
-        if let Some(inner) = self.nested_cgroup.as_ref().map(excerpt) {
-            let message =
-                format!("cgroup {inner} lies inside another, so the sum counts it twice; use --by cgroup");
-            warn("nested cgroups", message);
-        }
+    }
+
+    fn explain(&self, gap: Gap, events: &Names, fields: &Names) -> String {
+        let metrics: Vec<&Label> = fields.difference(events).collect();
+        let effect = if metrics.is_empty() { String::new() } else { format!("; so no {}", list(metrics)) };
+        format!("{}: {}{effect}", list(events), self.cause(gap, events))
     }
 
     fn cause(&self, gap: Gap, events: &Names) -> &'static str {
@@ -106,6 +110,19 @@ impl Findings {
             Gap::Uncounted(Uncounted::UnknownStart) => {
                 "not known for the first interval, since the file may begin in mid-run"
             }
+            Gap::Uncounted(Uncounted::Missed) => {
+                "not counted in some intervals or places, so there is no sum; see --by interval,place, \
+                 and count fewer events at once"
+            }
+            Gap::Uncounted(Uncounted::UnknownScope) => {
+                "the output does not say whether a process or the system was counted, so combining its \
+                 core types would be a guess; use --by pmu, or record with -x, and -e task-clock"
+            }
+            Gap::Uncounted(Uncounted::UnlikeModes) => {
+                "its runs have different modifiers, such as :u and none, so there is no sum"
+            }
+            Gap::Uncounted(Uncounted::Unreadable) => "a row of it cannot be read, so there is no sum",
+            Gap::Uncounted(Uncounted::NoTime) => "a duration of next to 0 means that the run was not timed",
             Gap::Absent if are_times && self.is_live => "known only for the whole run of a command",
             Gap::Absent if are_times => {
                 "not recorded for this row (with -x or -j, add duration_time, user_time and system_time to -e)"
@@ -114,18 +131,24 @@ impl Findings {
             Gap::Absent => "not recorded (add it to perf stat -e)",
             Gap::Zero => "a count of zero cannot be divided by",
             Gap::TooLarge => "too large for a number",
-            Gap::NeverTogether => "never counted in the same run as what it is divided by",
+            Gap::NeverTogether => {
+                "not counted in the same intervals and places as the metric's other events; \
+                 see --by interval,place,cgroup"
+            }
+            Gap::DifferentCommands => "counted for only some of the commands in this row; use --by command",
+            Gap::DifferentModes => {
+                "its modifiers differ from those of the metric's other events, as :u does from none; \
+                 to divide them all the same, name the modifiers in a --metric"
+            }
+            Gap::LastRun => "this perf stat -r gives the last run's counts, which do not fit the mean time",
             Gap::DifferentCores => "counted on other core types than what it is divided by (try --by pmu)",
             Gap::Summed => "perf derived it for each part of this row, and it cannot be added up (see --by)",
         }
     }
 }
 
-fn objection(caveat: Caveat) -> &'static str {
+pub fn objection(caveat: Caveat) -> &'static str {
     match caveat {
-        Caveat::Holes => {
-            "too low, since some intervals missed it; if no counter was free, count fewer events"
-        }
         Caveat::SomeIntervals => {
             "made only from the intervals or runs that counted both sides; see --by interval"
         }
@@ -133,6 +156,5 @@ fn objection(caveat: Caveat) -> &'static str {
         Caveat::DifferentParts => {
             "its events were not all counted in the same places; see --by place,pmu,cgroup"
         }
-        Caveat::DifferentModes => "made from counts whose modifiers differ, such as :u and none",
     }
 }

@@ -50,7 +50,7 @@ pub(super) fn run(
     let baseline = if against.is_empty() { baseline } else { against };
     let gate_percent = request.criteria.gate_percent.filter(|_| failure.is_none());
     let criteria = Criteria { gate_percent, ..request.criteria.clone() };
-    let analysis = Analysis::new(runs, &baseline, &request.rules, &criteria, warnings)?;
+    let analysis = Analysis::new(runs, baseline, &request.rules, &criteria, warnings)?;
     let mut destination = request.destination.clone();
     let Some(failure) = failure else { return super::write(&request.view, &destination, analysis, warnings) };
 
@@ -152,8 +152,7 @@ fn measure(
         rows.iter().try_for_each(&mut *emit)?;
     }
     let failure = session.finish(warnings)?;
-    let samples = tally.finish(name, session.names(), emit, warnings)?;
-    Ok(Counted { data: Recording { samples, ..Recording::default() }, failure })
+    Ok(Counted { data: tally.finish(name, session.names(), emit, warnings)?, failure })
 }
 
 /// `--count`: a stream gets each interval as it ends. For a file they gather in a temporary one.
@@ -171,7 +170,7 @@ fn each_interval(
         let counted = measure(request, perf, (target, &name), &mut |row| stream.row(source, row), warnings)?;
         failure = counted.failure;
         let analysis =
-            Analysis::new(vec![Run::measured(&name, counted.data)], &[], rules, criteria, warnings)?;
+            Analysis::new(vec![Run::measured(&name, counted.data)], Vec::new(), rules, criteria, warnings)?;
         stream.finish(&analysis, warnings)?;
         destination.output.check_strict(warnings)
     };

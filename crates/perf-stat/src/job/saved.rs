@@ -27,14 +27,14 @@ pub(super) fn run(
     if rules.split.interval && baseline.is_empty() {
         let param_names = Params::names(runs.iter().map(|run| &run.params));
         let produce = |emit: render::Emit<'_>, warnings: &mut Warnings| {
-            Analysis::new(stream(request, runs, emit, warnings)?, &[], rules, criteria, warnings)
+            Analysis::new(stream(request, runs, emit, warnings)?, Vec::new(), rules, criteria, warnings)
         };
         return destination.write(&mut Results::streamed(view, param_names, produce), warnings);
     }
     let baseline = hold(request, baseline, warnings)?;
     let runs = hold(request, runs, warnings)?;
     check_fields(rules, &runs)?;
-    super::write(view, destination, Analysis::new(runs, &baseline, rules, criteria, warnings)?, warnings)
+    super::write(view, destination, Analysis::new(runs, baseline, rules, criteria, warnings)?, warnings)
 }
 
 /// Sums one file up, and emits its rows. The recording that it returns has none.
@@ -47,17 +47,11 @@ pub fn read(input: Input<'_>, rules: &Rules, emit: Emit<'_>, warnings: &mut Warn
         reader.reuse(interval);
     }
     let names = reader.names();
-    let samples = tally.finish(&source, names, emit, warnings)?;
+    let recording = tally.finish(&source, names, emit, warnings)?;
     let lacking: Vec<Label> =
         fields.unfixed().filter(|(_, id)| !names.has(*id)).map(|(name, _)| name.clone()).collect();
     let other_fields = if lacking.is_empty() { Vec::new() } else { names.unfixed().cloned().collect() };
-    Ok(Recording {
-        rows: Vec::new(),
-        samples,
-        lacking,
-        other_fields,
-        crash: reader.crash().map(str::to_owned),
-    })
+    Ok(Recording { lacking, other_fields, ..recording })
 }
 
 /// Reads runs on all cores, and keeps their rows.

@@ -38,6 +38,7 @@ pub const ELAPSED: EventId = id("elapsed");
 pub const USER: EventId = id("user");
 pub const SYS: EventId = id("sys");
 pub const CYCLES: EventId = id("cycles");
+pub const INSTRUCTIONS: EventId = id("instructions");
 pub const LOAD_STALLS: EventId = id("memstall-load");
 pub const STORE_STALLS: EventId = id("memstall-store");
 pub const TASK_CLOCK: EventId = id("task-clock");
@@ -82,6 +83,11 @@ impl EventId {
 
     pub fn is_run_time(self) -> bool {
         self <= SYS
+    }
+
+    /// Whether each CPU or thread has a count of its own.
+    pub fn has_places(self) -> bool {
+        !self.is_run_time() && !(DURATION_TIME..=SYSTEM_TIME).contains(&self)
     }
 
     pub fn is_clock(self) -> bool {

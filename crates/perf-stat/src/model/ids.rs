@@ -85,14 +85,3 @@ impl<Id: From<u32> + Into<u32>> Labels<Id> {
         self.0.len()
     }
 }
-
-impl Labels<CgroupId> {
-    /// A cgroup that lies inside another of these.
-    pub fn nested(&self) -> Option<&str> {
-        let is_nested = |path: &&str| {
-            let mut ancestors = path.match_indices('/').take(32).map(|(slash, _)| &path[..slash]);
-            *path != "/" && (self.0.contains("/") || ancestors.any(|ancestor| self.0.contains(ancestor)))
-        };
-        self.0.iter().map(|path| &**path).find(is_nested)
-    }
-}

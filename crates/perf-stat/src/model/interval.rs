@@ -16,6 +16,17 @@ pub struct Run {
     pub command: CommandId,
     /// With `perf stat -r`, how many runs its counts are the mean of; else 1.
     pub repeats: u32,
+    /// Whether only its times are means, and the counts are those of the last of the `repeats`.
+    pub has_last_counts: bool,
+}
+
+/// A signal that ended the command of a run.
+#[derive(Clone, Debug)]
+pub struct Death {
+    /// What perf said: `./bench: Segmentation fault`.
+    pub message: String,
+    /// INT and TERM are no crash: they are how the measurement of a server is meant to end.
+    pub is_crash: bool,
 }
 
 #[derive(Debug)]
@@ -29,6 +40,7 @@ pub struct Interval {
     /// `elapsed`, `user` and `sys`, which belong to no place.
     pub times: Vec<Entry>,
     pub derived: Vec<Derived>,
+    pub death: Option<Death>,
 }
 
 /// What perf was counting.
@@ -42,7 +54,7 @@ pub enum Scope {
     Process,
 }
 
-/// Why there is no count. Of two, the greater says more.
+/// Why there is no count. Of two reasons the greater is reported, and one past `NotCounted` spoils a sum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Uncounted {
     NotSupported,
@@ -51,6 +63,16 @@ pub enum Uncounted {
     UserModeOnly,
     /// The elapsed time of an interval before which the file may have been trimmed.
     UnknownStart,
+    /// Some intervals, CPUs or runs missed the event, so its sum would be too low.
+    Missed,
+    /// Core types combine differently for a process and for the system, and the output could be either.
+    UnknownScope,
+    /// One run counted `cycles` and another `cycles:u`.
+    UnlikeModes,
+    /// A row of the event is damaged.
+    Unreadable,
+    /// The duration is shorter than any command can be.
+    NoTime,
 }
 
 /// One count.
@@ -101,6 +123,11 @@ impl Entry {
 
     pub fn is_multiplexed(&self) -> bool {
         self.running.is_some_and(|share| share < ALWAYS)
+    }
+
+    /// Whether no counter was free for it. A task that slept is "not counted" too, but at a share of 100%.
+    pub fn was_missed(&self) -> bool {
+        self.value == Err(Uncounted::NotCounted) && self.is_multiplexed()
     }
 
     /// The least and the most nanoseconds for which the counter can have been enabled.

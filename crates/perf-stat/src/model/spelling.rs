@@ -29,6 +29,11 @@ impl Modes {
         Self(self.0 & 0b11)
     }
 
+    /// Returns `:u` or `:k` if only one of the two modes was counted.
+    pub fn suffix(self) -> &'static str {
+        ["", ":u", ":k", ""][usize::from(self.user_and_kernel().0)]
+    }
+
     pub fn is_user_only(self) -> bool {
         (self.0 | self.0 >> 3) & 0b11 == 0b01
     }
@@ -68,6 +73,7 @@ impl<'a> Spelling<'a> {
         let count = count::of_event(inner.strip_prefix("event=").unwrap_or(inner));
         let name = match count {
             Some(count) if is_ordinary || is_core_type(pmu) => count::name(count).into(),
+            None if pmu == "tool" => inner.into(),
             // An uncore PMU's `cycles` are not the CPU's, and raw codes mean nothing without their PMU.
             _ if count.is_some()
                 || (slashed.is_some() && (inner.contains('=') || !(is_core_type(pmu) || pmu == "cpu"))) =>

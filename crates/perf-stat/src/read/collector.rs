@@ -3,20 +3,21 @@
 //! An interval ends where the time changes. A run ends at perf's heading or footer,
 //! where the time starts over, or where [`appended`] finds that the rows do.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::mem;
 
 use anyhow::{Result, bail};
 use shared::base::Warnings;
 use shared::base::text::excerpt;
 
+use super::last_run::Evidence;
 use super::reading::{Place, place_kind};
 use super::timeline::{self, Opening, Timeline, Untimed};
-use super::{appended, repeated};
-use crate::model::count::{CPU_CLOCK, DURATION_TIME, ELAPSED, SYS, SYSTEM_TIME, TASK_CLOCK, USER, USER_TIME};
+use super::{appended, repeated, times};
+use crate::model::count::{CPU_CLOCK, ELAPSED, TASK_CLOCK};
 use crate::model::event::{Names, Vocabulary};
 use crate::model::ids::{CgroupId, CommandId, EventId};
-use crate::model::interval::{Derived, Entry, Interval, Run, Scope, Uncounted};
+use crate::model::interval::{Death, Derived, Entry, Interval, Run, Scope, Uncounted};
 
 /// 1,024 CPUs with 256 events each.
 const MAX_ROWS_OF_AN_INTERVAL: usize = 1 << 18;
@@ -27,6 +28,13 @@ pub struct Block {
     pub scope: Scope,
     pub command: CommandId,
     pub repeats: u32,
+    pub evidence: Evidence,
+}
+
+/// A line that is no row, and spoils the rows around it.
+pub enum Mishap {
+    Death(Death),
+    DamagedRow(EventId),
 }
 
 pub struct Collector<'a> {
@@ -38,6 +46,8 @@ pub struct Collector<'a> {
     pub spare: Vec<Entry>,
     derived: Vec<Derived>,
     times: Vec<Entry>,
+    /// Each has the number of its line.
+    mishaps: VecDeque<(u64, Mishap)>,
     time_ns: Option<u64>,
     pub block: Option<Block>,
     /// For runs without a heading: what a prefix of their lines calls them.
@@ -70,6 +80,7 @@ impl<'a> Collector<'a> {
             spare: Vec::new(),
             derived: Vec::new(),
             times: Vec::new(),
+            mishaps: VecDeque::new(),
             time_ns: None,
             block: None,
             tag: CommandId::NONE,
@@ -99,7 +110,18 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// One of the times in the footer. After them, the run is over.
+    pub fn push_mishap(&mut self, line: u64, mishap: Mishap) {
+        if self.mishaps.len() < MAX_ROWS_OF_AN_INTERVAL {
+            self.mishaps.push_back((line, mishap));
+        }
+    }
+
+    /// Whether the open interval is one of `-I`.
+    pub fn is_timed(&self) -> bool {
+        self.time_ns.is_some()
+    }
+
+    /// Adds one of the times in the footer. After them, the run is over.
     pub fn push_time(&mut self, time: Entry) {
         if self.time_ns.is_none() && !self.times.iter().any(|known| known.event == time.event) {
             self.times.push(time);
@@ -214,8 +236,10 @@ impl<'a> Collector<'a> {
         let kind = self.timeline.take().map(|timeline| timeline.judge(&entries));
         self.run_number += usize::from(kind.is_some());
         match kind {
-            Some(Untimed::Summary) => {}
-            Some(Untimed::OddSummary) => self.guesses.has_odd_summary = true,
+            Some(kind @ (Untimed::Summary | Untimed::OddSummary)) => {
+                self.guesses.has_odd_summary |= matches!(kind, Untimed::OddSummary);
+                self.mishaps.clear();
+            }
             Some(Untimed::OtherRun) | None => {
                 self.guesses.has_copied_rows |= self.block.is_none() && appended::is_doubled(&entries);
                 self.finish(entries, derived, times);
@@ -233,14 +257,45 @@ impl<'a> Collector<'a> {
             entries.extend(copies);
         }
         self.merge_repeats(&mut entries);
-        for (time, event) in [(ELAPSED, DURATION_TIME), (USER, USER_TIME), (SYS, SYSTEM_TIME)] {
-            if self.names.has(event) {
-                take_time_from_event(time, event, &mut entries, &mut times);
+        times::take_from_events(&self.names, &mut entries, &mut times);
+        if self.time_ns.is_none() {
+            times::drop_impossible(&mut entries, &mut times);
+        }
+        let death = self.take_mishaps(&mut entries);
+        let (number, time_ns) = (self.run_number, self.time_ns);
+        let run = match self.block {
+            Some(Block { command, repeats, evidence, .. }) => {
+                Run { number, command, repeats, has_last_counts: evidence.shows_last_counts(&entries) }
+            }
+            None => Run { number, command: self.tag, repeats: 1, has_last_counts: false },
+        };
+        self.finished.push_back(Interval { run, time_ns, scope, entries, times, derived, death });
+    }
+
+    /// Marks the events whose rows among `entries` were damaged, and returns the death that came before them.
+    fn take_mishaps(&mut self, entries: &mut Vec<Entry>) -> Option<Death> {
+        self.mishaps.front()?;
+        // Only appended runs are finished after later lines have been read.
+        let is_appended = self.block.is_none() && self.time_ns.is_none();
+        let last_row = entries.iter().map(|entry| entry.line).max().filter(|_| is_appended);
+        let (mut end, mut death, mut damaged) = (last_row.unwrap_or(u64::MAX), None, BTreeSet::new());
+        while let Some((line, mishap)) = self.mishaps.front()
+            && (*line <= end || (*line == end + 1 && matches!(mishap, Mishap::DamagedRow(_))))
+            && let Some((line, mishap)) = self.mishaps.pop_front()
+        {
+            end = end.max(line);
+            match mishap {
+                Mishap::Death(own) => death = Some(own),
+                Mishap::DamagedRow(name) => _ = damaged.insert(name),
             }
         }
-        let block = self.block.unwrap_or(Block { scope, command: self.tag, repeats: 1 });
-        let run = Run { number: self.run_number, command: block.command, repeats: block.repeats };
-        self.finished.push_back(Interval { run, time_ns: self.time_ns, scope, entries, times, derived });
+        for name in damaged {
+            let lost = Entry::time(name, Err(Uncounted::Unreadable));
+            if entries.iter().all(|entry| entry.key() != lost.key()) {
+                entries.push(lost);
+            }
+        }
+        death
     }
 
     fn merge_repeats(&mut self, entries: &mut Vec<Entry>) {
@@ -302,25 +357,5 @@ impl<'a> Collector<'a> {
             );
             warnings.add("doubtful summaries", message);
         }
-    }
-}
-
-/// Where there is no footer, as with `-x`, `duration_time` gives `elapsed`, and so on.
-fn take_time_from_event(time: EventId, event: EventId, entries: &mut [Entry], times: &mut Vec<Entry>) {
-    let counted = entries.iter().find(|entry| entry.event.name == event && entry.value.is_ok()).copied();
-    match counted {
-        Some(_) if times.iter().any(|known| known.event.name == time && known.value.is_ok()) => {}
-        Some(Entry { value, spread_percent, .. }) => {
-            times.retain(|known| known.event.name != time);
-            let seconds = value.map(|nanoseconds| nanoseconds.divided_by(1_000_000_000));
-            times.push(Entry { spread_percent, ..Entry::time(time, seconds) });
-        }
-        // Time does not stand still, so unlike the count of a sleeping task, this one was missed.
-        None if time == ELAPSED => {
-            let is_missed =
-                |entry: &&mut Entry| entry.event.name == event && entry.value == Err(Uncounted::NotCounted);
-            entries.iter_mut().filter(is_missed).for_each(|entry| entry.running = Some(0));
-        }
-        None => {}
     }
 }

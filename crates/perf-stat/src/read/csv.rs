@@ -252,13 +252,22 @@ fn timing<'a>(mut fields: Fields<'a, '_>) -> Option<(Option<u64>, Share, &'a [u8
     Some((integer(runtime), share?, fields.rest.unwrap_or_default()))
 }
 
-/// Whether a line that is no row has the fields of one, with an event of ours and its runtime, or a clock.
-pub fn is_damaged(line: &[u8], separator: &[u8]) -> bool {
-    [separator, b",", b";", b"\t"].into_iter().filter(|separator| !separator.is_empty()).any(|separator| {
-        let fields: Vec<&[u8]> =
-            line.split_str(separator).take(MAX_PIECES).map(|field| field.trim_with(|c| c == '"')).collect();
-        let has_runtime = |pair: &[&[u8]]| is_digits(pair[1]) && spelling::is_fixed(pair[0]);
-        let is_clock = |pair: &[&[u8]]| pair[0].trim_ascii() == b"msec" && pair[1].contains_str("-clock");
-        fields.len() >= 5 && (fields.windows(2).skip(2).any(has_runtime) || fields.windows(2).any(is_clock))
-    })
+/// Returns the event of a line that is no row but has its fields: an event of ours and a runtime, or a clock.
+pub fn damaged_event<'a>(line: &'a [u8], separator: &[u8]) -> Option<&'a [u8]> {
+    [separator, b",", b";", b"\t"].into_iter().filter(|separator| !separator.is_empty()).find_map(
+        |separator| {
+            let fields: Vec<&[u8]> = line
+                .split_str(separator)
+                .take(MAX_PIECES)
+                .map(|field| field.trim_with(|c| c == '"'))
+                .collect();
+            let has_runtime = |pair: &&[&[u8]]| is_digits(pair[1]) && spelling::is_fixed(pair[0]);
+            let is_clock =
+                |pair: &&[&[u8]]| pair[0].trim_ascii() == b"msec" && pair[1].contains_str("-clock");
+            let event = fields.windows(2).skip(2).find(has_runtime).map(|pair| pair[0]);
+            event
+                .or_else(|| fields.windows(2).find(is_clock).map(|pair| pair[1]))
+                .filter(|_| fields.len() >= 5)
+        },
+    )
 }

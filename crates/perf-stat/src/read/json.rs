@@ -92,9 +92,10 @@ pub fn members(line: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     })
 }
 
-/// Whether a line that is no row was meant to be one.
-pub fn is_damaged(line: &[u8]) -> bool {
-    line.contains_str("\"counter-value\"")
+/// Returns the event, which may be empty, of a line that is no row but has the key of a count.
+pub fn damaged_event(line: &[u8]) -> Option<&[u8]> {
+    let event = || members(line).find(|(key, _)| *key == b"event").map_or(&b""[..], |(_, event)| event);
+    line.contains_str("\"counter-value\"").then(event)
 }
 
 /// Turns `100,00` into `100.00` outside strings, since perf prints JSON numbers in the user's locale.

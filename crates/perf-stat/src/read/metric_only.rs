@@ -39,6 +39,9 @@ const LAST_WORDS: [&str; 16] = [
     "bandwidth",
 ];
 
+/// No name is longer, and a long line of prose must not be searched again for each of its words.
+const MAX_LABEL_BYTES: usize = 256;
+
 /// The labels of the columns, each `NAME` or `UNIT  NAME`.
 pub struct Header {
     labels: Vec<Vec<u8>>,
@@ -143,6 +146,9 @@ pub fn json_row(line: &[u8]) -> Option<Values<'_>> {
 
 /// Whether `word`, after `gap` spaces, belongs to the label before it.
 fn continues(label: &[u8], gap: usize, word: &[u8]) -> bool {
+    if label.len() > MAX_LABEL_BYTES {
+        return false;
+    }
     let is_prose = |text: &[u8]| !text.contains(&b'_') && !text.contains(&b'%') && !text.contains_str("  ");
     let is_complete = is_among(last_word(label), &LAST_WORDS) || label.ends_with(b"per insn");
     match gap {

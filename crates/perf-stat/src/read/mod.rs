@@ -9,6 +9,7 @@ mod csv;
 mod cut;
 mod frame;
 mod json;
+mod last_run;
 mod lines;
 mod metric_only;
 mod number;
@@ -18,9 +19,11 @@ mod reading;
 mod remark;
 mod repeated;
 mod shapes;
+mod signal;
 mod stray;
 mod text;
 mod timeline;
+mod times;
 
 use anyhow::{Context, Error, Result, anyhow};
 use shared::base::Warnings;
@@ -62,11 +65,6 @@ impl<'a> Reader<'a> {
     /// The start of what was printed besides rows.
     pub fn other_output(&self) -> &str {
         &self.lines.stray.text
-    }
-
-    /// perf's line, if a signal ended the command of any run.
-    pub fn crash(&self) -> Option<&str> {
-        self.lines.stray.crash.as_deref()
     }
 
     /// An input without any interval is an error.

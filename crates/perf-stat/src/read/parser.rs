@@ -45,11 +45,11 @@ impl Parser {
             .or_else(|| csv::parse(line, &mut self.separator).map(Item::Row))
     }
 
-    /// Whether a line that is no row was meant to be one.
-    pub fn is_damaged(&self, line: &[u8]) -> bool {
-        json::is_damaged(line)
-            || csv::is_damaged(line, &self.separator)
-            || text::is_damaged(line, self.in_block)
+    /// Returns the event of a line that is no row but was meant to be one. The name is empty if it is lost too.
+    pub fn damaged_event<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
+        json::damaged_event(line)
+            .or_else(|| csv::damaged_event(line, &self.separator))
+            .or_else(|| text::damaged_event(line, self.in_block))
     }
 }
 

@@ -6,21 +6,10 @@ use std::mem;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::base::scan::split_word;
-use shared::base::text::excerpt;
 use shared::io::input::{Ending, Line};
 
 const MAX_KEPT_BYTES: usize = 4 << 20;
 const MAX_TEXT_BYTES: usize = 8192;
-/// `Terminated` and `Interrupt` are how a server's measurement is meant to end.
-const CRASHES: [&str; 6] = [
-    "Segmentation fault",
-    "Aborted",
-    "Bus error",
-    "Illegal instruction",
-    "Floating point exception",
-    "Killed",
-];
 
 #[derive(Default)]
 pub struct Stray {
@@ -28,9 +17,6 @@ pub struct Stray {
     pub is_trusted: bool,
     /// The start of what was no row at all, which may say why there is none.
     pub text: String,
-    /// `./bench: Segmentation fault`, which perf printed before that command's heading.
-    pub crash: Option<String>,
-    like_a_crash: Option<String>,
     lines: Vec<KeptLine>,
     bytes: usize,
     has_fixed_event: bool,
@@ -58,17 +44,6 @@ impl Stray {
     pub fn keep_text(&mut self, line: &[u8]) {
         if self.text.len() < MAX_TEXT_BYTES {
             self.text.extend([&line.to_str_lossy(), " "]);
-        }
-        let is_crash = CRASHES.iter().any(|crash| line.ends_with_str(crash));
-        self.like_a_crash = is_crash.then(|| line.to_str_lossy().into_owned());
-    }
-
-    pub fn note_heading(&mut self, command: &[u8]) {
-        let program = format!("{}: ", split_word(command).0.as_bstr());
-        if let Some(line) = self.like_a_crash.take()
-            && let Some(at) = line.rfind(&program)
-        {
-            self.crash = Some(excerpt(&line[at..]).to_string());
         }
     }
 

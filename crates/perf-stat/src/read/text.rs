@@ -163,11 +163,9 @@ pub fn padded_timestamp(line: &[u8]) -> Option<usize> {
     line.find_iter(" ").find(|&space| timestamp(&line[space + 1..]).is_some())
 }
 
-/// Whether a line that is no row stands where one is expected, and names an event of ours.
-pub fn is_damaged(line: &[u8], in_block: bool) -> bool {
-    let rest = timestamp(skip_blanks(line)).map(|(_, rest)| rest).or(in_block.then_some(line));
-    let columns = rest.map(|rest| split_while(rest, |byte| byte != b'#').0);
-    columns.is_some_and(|columns| {
-        columns.fields_with(char::is_whitespace).take(5).skip(1).any(spelling::is_fixed)
-    })
+/// Returns the event of ours that a line names which is no row, but stands where one is expected.
+pub fn damaged_event(line: &[u8], in_block: bool) -> Option<&[u8]> {
+    let rest = timestamp(skip_blanks(line)).map(|(_, rest)| rest).or(in_block.then_some(line))?;
+    let columns = split_while(rest, |byte| byte != b'#').0;
+    columns.fields_with(char::is_whitespace).take(5).skip(1).find(|word| spelling::is_fixed(word))
 }

@@ -6,7 +6,8 @@ use shared::chart::{Axis, Chart, Curve, LineChart, Point};
 use shared::experiment;
 
 use super::View;
-use crate::compute::analysis::{Analysis, COSTS};
+use crate::compute::analysis::Analysis;
+use crate::compute::gated::COSTS;
 use crate::compute::row::{Field, Kind, Part, Row};
 use crate::model::label::Label;
 

@@ -199,7 +199,7 @@ fn a_temperature_is_a_level() {
 fn time_that_was_not_counted_is_missed() {
     let text = timed("1.000000000", "1,000", "duration_time")
         + &timed("2.000000000", "<not counted>", "duration_time");
-    run(&text, "").warns("duration_time: too low");
+    run(&text, "").warns("duration_time: not counted in some intervals");
     // A task that slept has nothing to count.
     run(&text.replace("duration_time", "cycles"), "").quietly();
 }

@@ -4,6 +4,7 @@ mod contract;
 mod support;
 
 mod atune;
+mod broken;
 mod experiments;
 mod faults;
 mod fields;
@@ -11,6 +12,8 @@ mod live;
 mod metrics;
 mod properties;
 mod saved;
+mod sums;
+mod unlike;
 
 const JOB: &str = "--input before.txt";
 const THREADED_JOB: &str = "perf-stat --input 'sweep/new/threads{threads}-*.txt'";

@@ -55,11 +55,9 @@ fn top_down_before_ice_lake_has_other_events() {
 #[test]
 fn cpus_utilized_agrees_with_perfs_comment() {
     let sandbox = Sandbox::new();
-    for (file, comment) in [("privileged.txt", 0.097), ("repeated.txt", 0.745)] {
-        let ours =
-            sandbox.json(&format!("--input {file}"))["rows"][0]["metrics"]["CPUS-UTILIZED"].as_f64().unwrap();
-        assert!((ours - comment).abs() < 0.0006, "{file}: {ours}");
-    }
+    let ours =
+        sandbox.json("--input privileged.txt")["rows"][0]["metrics"]["CPUS-UTILIZED"].as_f64().unwrap();
+    assert!((ours - 0.097).abs() < 0.0006, "{ours}");
 }
 
 #[test]

@@ -30,7 +30,7 @@ type Values = BTreeMap<String, (Number, Option<u16>)>;
 
 fn read(text: &[u8]) -> anyhow::Result<(Values, Warnings)> {
     let fields = Fields::new(&Default::default(), Vec::new(), false)?;
-    let rules = Rules { fields, split: Split::default(), needs_samples: true };
+    let rules = Rules { fields, split: Split::default(), needs_samples: true, shows_rows: true };
     let (mut values, mut warnings) = (Values::new(), Warnings::default());
     let mut keep = |row: &Row| {
         let known = row.values.iter().filter_map(|value| Some((value, value.known()?)));

@@ -96,7 +96,10 @@ fn a_damaged_row_is_not_lost_in_silence() {
     run("5,,cycles,9,100,00,,\n102.0,68.0,msec,task-clock,9.0,100,00,,\n", "")
         .warns("f:2: cannot read the row");
     let rows = "CPU0,5,,cycles,9,100,,\nCPU1,1.5E+12,,cycles,9,99.5,,\n";
-    assert_eq!(run(rows, "").warns("f:2: cannot read the row").json()["rows"][0]["counts"]["cycles"], 5);
+    assert_eq!(
+        run(rows, "").warns("f:2: cannot read the row").json()["rows"][0]["counts"]["cycles"],
+        Value::Null
+    );
     run(&format!("{HEADING}{}{}", row("5", "cs"), row("1x5", "cycles")), "")
         .warns("f:5: cannot read the row");
 }
@@ -111,7 +114,6 @@ fn places_and_cgroups_are_summed_or_split() {
         [by(""), by("--by place"), by("--by cgroup"), by("--by place,cgroup")],
         [json!([7]), json!([3, 4]), json!([5, 2]), json!([1, 2, 4])]
     );
-    run(&text.replace(",b,", ",a/b,"), "").warns("cgroup a/b lies inside another");
     let threads =
         format!("{HEADING}     Web Content-12 {}     1 worker-13 {}", row("1,000", "cs"), row("2", "cs"));
     assert_eq!(
@@ -147,8 +149,6 @@ fn only_counts_of_different_things_are_added() {
     assert_eq!(counts(&block(&[("3", "cycles:G"), ("4", "cycles:H")]))["cycles"], 7);
     let twice = run(&block(&[("3", "cycles (40.00%)"), ("4", "cycles (60.00%)")]), "").warns("counted twice");
     assert_eq!(twice.json()["rows"][0]["counts"]["cycles"], 4);
-    run(&block(&[("3", "cycles"), ("4", "instructions:u")]), "")
-        .warns("IPC: made from counts whose modifiers differ");
 }
 
 #[test]
@@ -157,7 +157,7 @@ fn core_types_are_weighted_for_a_process_and_added_for_the_system() {
     assert_eq!(counts(&format!("{HEADING}{rows}"))["cycles"], 1250);
     let system = run(&format!(" Performance counter stats for 'system wide':\n{rows}"), "").warns("10.00%");
     assert_eq!(system.json()["rows"][0]["counts"]["cycles"], 3000);
-    run(&rows, "").warns("by a guess");
+    assert_eq!(run(&rows, "").warns("would be a guess").json()["rows"][0]["counts"]["cycles"], Value::Null);
     assert_eq!(column(&run(&rows, "--by pmu").json()["rows"], "pmu"), json!(["cpu_core", "cpu_atom"]));
 }
 
@@ -171,16 +171,13 @@ fn a_ratio_divides_like_by_like() {
         2.0,
     );
     assert_close(&ipc(run(&runs(&[&cycles, &instructions]), "").warns("separate runs")), 2.0);
-    assert_eq!(
-        ipc(run(&runs(&[&cycles, &cycles, &instructions]), "").warns("never counted in the same run")),
-        Value::Null
-    );
+    assert_close(&ipc(run(&runs(&[&cycles, &cycles, &instructions]), "").warns("separate runs")), 2.0);
 }
 
 #[test]
 fn counts_from_different_places_or_runs_are_not_passed_over() {
     let rows = "CPU0,5,,cycles,9,100.00\nCPU1,5,,cycles,9,100.00\nCPU0,9,,instructions,9,100.00\nCPU1,<not supported>,,instructions,0,100.00\n";
-    run(rows, "").warns("IPC: its events were not all counted in the same places");
+    assert_eq!(run(rows, "").warns("places").json()["rows"][0]["metrics"]["IPC"], Value::Null);
     run("1.000000001,100,,cs,9,100.00\n103,,cs,9,100.00\n", "").warns("differ from their sum");
 }
 

@@ -13,6 +13,7 @@ use shared::io::input::{Ending, Line};
 use super::{Before, Lines, warn_of_cut};
 use crate::model::ids::{CgroupId, PmuId};
 use crate::model::spelling;
+use crate::read::collector::Mishap;
 use crate::read::metric_only::{self, Header, Values};
 use crate::read::parser::{self, Item};
 use crate::read::reading::Layout;
@@ -26,8 +27,9 @@ impl Lines<'_> {
             return Ok(());
         }
         let (text, separator) = (line.text, &self.parser.separator);
-        let is_damaged = self.parser.is_damaged(text);
-        let follows_row = matches!(before, Before::RowWithoutShare | Before::RowOrRemark) && !is_damaged;
+        let damaged_event = self.parser.damaged_event(text);
+        let follows_row =
+            matches!(before, Before::RowWithoutShare | Before::RowOrRemark) && damaged_event.is_none();
         let remark =
             self.layout.filter(|_| follows_row).and_then(|layout| Remark::parse(text, layout, separator));
         let is_in_footer = matches!(before, Before::Footer) && text.contains_str(" second");
@@ -42,9 +44,22 @@ impl Lines<'_> {
             return Ok(());
         }
         self.stray.keep_text(text);
+        self.suspects.note(text);
+        // perf prints the intervals of a run before it learns how the command ended.
+        if self.collector.is_timed() {
+            let death = self.suspects.of_any_command(false);
+            self.note_death(line, death);
+        }
         if may_be_cut {
             warn_of_cut(line, "it is skipped", warnings);
-        } else if is_damaged {
+        } else if let Some(event) = damaged_event {
+            if let (time_ns @ Some(_), _) = text::after_time(text) {
+                self.collector.move_to(time_ns, None);
+            }
+            if !event.is_empty() {
+                let name = self.collector.names.event(event, b"")?.name;
+                self.collector.push_mishap(line.at.line, Mishap::DamagedRow(name));
+            }
             let row = excerpt(text.trim_ascii());
             warnings
                 .add("unreadable rows", format_args!("{}: cannot read the row '{row}'; skipped", line.at));

@@ -16,26 +16,26 @@ use shared::base::Warnings;
 use shared::base::text::without_colour;
 use shared::io::input::{Ending, Line, Location};
 
-use super::collector::{Block, Collector};
+use super::collector::{Block, Collector, Mishap};
 use super::frame::Frame;
+use super::last_run::Evidence;
 use super::metric_only::Header;
 use super::parser::{self, Item, Parser};
 use super::prefix::Prefix;
 use super::reading::{Layout, Reading, Trust, count_of};
 use super::remark::Metric;
 use super::shapes::Shapes;
+use super::signal::Suspects;
 use super::stray::Stray;
 use super::{cut, text};
 use crate::model::ids::{CgroupId, PlaceId, PmuId};
-use crate::model::interval::{ALWAYS, Derived, Entry, Share};
+use crate::model::interval::{ALWAYS, Death, Derived, Entry, Share};
 use crate::model::spelling;
-
-/// A row has some 150 bytes. Longer lines are the workload's, though a row may end one.
-const MAX_ROW_BYTES: usize = 4096;
 
 pub struct Lines<'a> {
     pub collector: Collector<'a>,
     pub stray: Stray,
+    suspects: Suspects,
     wants_derived: bool,
     parser: Parser,
     shapes: Shapes,
@@ -76,6 +76,7 @@ impl<'a> Lines<'a> {
         Self {
             collector,
             stray: Stray::default(),
+            suspects: Suspects::default(),
             wants_derived,
             parser: Parser::default(),
             shapes: Shapes::default(),
@@ -123,7 +124,7 @@ impl<'a> Lines<'a> {
         if line.text.is_empty() {
             return Ok(());
         }
-        let plain = without_colour(&line.text[line.text.len().saturating_sub(MAX_ROW_BYTES)..]);
+        let plain = without_colour(line.text);
         let line = Line { text: &plain, ..line };
         if self.prefix.is_none()
             && ending == Ending::Newline
@@ -227,6 +228,13 @@ impl<'a> Lines<'a> {
         };
         self.collector.move_to(time_ns, entry.runtime_ns);
         self.collector.push(&entry)?;
+        if !self.suspects.is_empty() {
+            let death = self.suspects.of_any_command(time_ns.is_none());
+            self.note_death(line, death);
+        }
+        if is_mean && let Some(block) = &mut self.collector.block {
+            block.evidence.note(line.text, reading);
+        }
 
         if reading.time_ns.is_some() && self.prefix.is_none() {
             self.shapes.learn(line.text, reading, entry);
@@ -239,6 +247,12 @@ impl<'a> Lines<'a> {
             self.derived(line, Metric::in_tail(reading.tail, reading.layout, &self.parser.separator))?;
         }
         Ok(())
+    }
+
+    fn note_death(&mut self, line: Line<'_>, death: Option<Death>) {
+        if let Some(death) = death {
+            self.collector.push_mishap(line.at.line, Mishap::Death(death));
+        }
     }
 
     fn derived(&mut self, line: Line<'_>, metric: Option<Metric<'_>>) -> Result<()> {
@@ -266,9 +280,11 @@ impl<'a> Lines<'a> {
                 self.collector.start_run();
             }
             Frame::Heading(heading) => {
-                self.stray.note_heading(heading.command);
                 let command = self.collector.names.commands.id(heading.command)?;
-                self.collector.begin_block(Block { scope: heading.scope, command, repeats: heading.repeats });
+                let (scope, repeats) = (heading.scope, heading.repeats);
+                self.collector.begin_block(Block { scope, command, repeats, evidence: Evidence::default() });
+                let death = self.suspects.of_command(heading.command);
+                self.note_death(line, death);
                 (self.parser.in_block, self.before, self.metric_header) = (true, Before::Heading, None);
             }
             Frame::IntervalHeader(columns) => {
