@@ -3,7 +3,7 @@
 //! | Floor | Parts |
 //! |--:|---|
 //! | 4 | [`app`] |
-//! | 3 | [`report`] |
+//! | 3 | [`report`], `runner` (a feature) |
 //! | 2 | [`experiment`], [`table`], [`chart`] |
 //! | 1 | [`io`], [`number`] |
 //! | 0 | [`base`] |
@@ -15,4 +15,6 @@ pub mod experiment;
 pub mod io;
 pub mod number;
 pub mod report;
+#[cfg(feature = "runner")]
+pub mod runner;
 pub mod table;

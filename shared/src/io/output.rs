@@ -1,13 +1,14 @@
 //! Writing a result so that a failure or a kill leaves the earlier one whole.
 
 use std::fs::{self, File, OpenOptions, Permissions};
-use std::io::{self, BufWriter, IsTerminal, Write};
-use std::os::fd::AsFd;
+use std::io::{self, BufWriter, IsTerminal, Seek, Write};
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tempfile::NamedTempFile;
+use rustix::fs::{AtFlags, CWD, linkat};
+use tempfile::TempPath;
 
 use crate::base::Warnings;
 
@@ -64,7 +65,7 @@ impl Output {
                 Ok(())
             }
             Target::Stream(path) => OpenOptions::new().append(true).open(path).map(drop).map_err(Into::into),
-            Target::File(path) => temporary_beside(&path).and_then(|_| check_replaceable(&path)),
+            Target::File(path) => nameless_beside(&path).and_then(|_| check_replaceable(&path)),
         }
         .with_context(|| self.name())
     }
@@ -95,14 +96,30 @@ impl Output {
             Target::Stdout => io::stdout().as_fd().try_clone_to_owned().map(File::from),
             Target::Stream(path) => OpenOptions::new().append(true).open(path),
             Target::File(path) => {
-                let temporary = temporary_beside(&path).with_context(|| self.name())?;
-                self.write_to(temporary.as_file(), write)?;
-                let synced = temporary.as_file().sync_all();
-                let replaced = synced.and_then(|()| temporary.persist(path).map_err(|e| e.error));
-                return replaced.map(drop).with_context(|| self.name());
+                let written = self.write_beside(&path, write)?;
+                return written.persist(path).map_err(|failed| failed.error).with_context(|| self.name());
             }
         };
         self.write_to(&stream.with_context(|| self.name())?, write)
+    }
+
+    /// Writes an unfinished result to `FILE.partial` or, if that is taken, to `FILE.partial.2` and so on.
+    /// It is not compressed, and is no more readable than `FILE`. Returns its name.
+    pub fn write_partial(&self, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<PathBuf> {
+        let file = self.replaced_file().context("the output is no file")?;
+        let partial = |ending: &str| file.with_added_extension(ending);
+        let unfinished = Self { path: Some(partial("partial")), strict: false };
+        let mut written = unfinished.write_beside(&file, write)?;
+        let mut path = partial("partial");
+        for number in 2.. {
+            match written.persist_noclobber(&path) {
+                Err(failed) if failed.error.kind() == io::ErrorKind::AlreadyExists => written = failed.path,
+                Err(failed) => return Err(failed.error).with_context(|| unfinished.name()),
+                Ok(()) => break,
+            }
+            path = partial(&format!("partial.{number}"));
+        }
+        Ok(path)
     }
 
     /// The file that the result will replace, with symlinks followed. A stream has none.
@@ -111,6 +128,17 @@ impl Output {
             Target::File(path) => Some(path),
             Target::Stdout | Target::Stream(_) => None,
         }
+    }
+
+    /// The file has no name until it is whole, so a signal leaves nothing behind.
+    fn write_beside(
+        &self,
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> Result<()>,
+    ) -> Result<TempPath> {
+        let file = nameless_beside(path).with_context(|| self.name())?;
+        self.write_to(&file, write)?;
+        name_beside(path, file).with_context(|| self.name())
     }
 
     fn write_to(&self, file: &File, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
@@ -170,33 +198,53 @@ fn check_replaceable(path: &Path) -> Result<()> {
     }
     let link = tempfile::Builder::new()
         .prefix(TEMPORARY_PREFIX)
-        .make_in(path.parent().unwrap_or(path), |link| fs::hard_link(path, link));
+        .make_in(folder(path), |link| fs::hard_link(path, link));
     if fails_with(link.map(drop), io::ErrorKind::CrossesDevices) {
         bail!("it is a mount point, which cannot be replaced; mount its folder, or use > FILE");
     }
     Ok(())
 }
 
-/// A new file in `path`'s folder, with the owner and permissions that `path` has or would get.
-fn temporary_beside(path: &Path) -> Result<NamedTempFile> {
+fn nameless_beside(path: &Path) -> Result<File> {
     // Opening for writing keeps a write-protected file protected; a rename would not ask.
-    let earlier = match OpenOptions::new().write(true).open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-        file => Some(file?.metadata()?),
-    };
-    let temporary = tempfile::Builder::new()
-        .prefix(TEMPORARY_PREFIX)
-        .permissions(Permissions::from_mode(if earlier.is_some() { 0o600 } else { 0o666 }))
-        .tempfile_in(path.parent().unwrap_or(path))
-        .map_err(|error| io::Error::from(error.kind()))
-        .context("cannot create a file in its folder")?;
-    if let Some(earlier) = earlier {
-        // Only root may give a file away, but any member of a group may keep the group.
-        let _ = fchown(&temporary, None, Some(earlier.gid()));
-        let _ = fchown(&temporary, Some(earlier.uid()), None);
-        temporary.as_file().set_permissions(earlier.permissions())?;
+    match OpenOptions::new().write(true).open(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => return Err(error.into()),
+        _ => {}
     }
-    Ok(temporary)
+    let file = tempfile::tempfile_in(folder(path)).map_err(|error| io::Error::from(error.kind()));
+    file.context("cannot create a file in its folder")
+}
+
+/// Gives `file` a passing name in `path`'s folder, with the owner and permissions that `path` has or would get.
+fn name_beside(path: &Path, mut file: File) -> io::Result<TempPath> {
+    let earlier = fs::metadata(path).ok();
+    let mode = if earlier.is_some() { 0o600 } else { 0o666 };
+    let finish = |file: &File| {
+        if let Some(earlier) = &earlier {
+            // Only root may give a file away, but any member of a group may keep the group.
+            let _ = fchown(file, None, Some(earlier.gid()));
+            let _ = fchown(file, Some(earlier.uid()), None);
+            file.set_permissions(earlier.permissions())?;
+        }
+        file.sync_all()
+    };
+    finish(&file)?;
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(TEMPORARY_PREFIX);
+    let own = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let link = |name: &Path| Ok(linkat(CWD, &own, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+    if let Ok(linked) = builder.make_in(folder(path), link) {
+        return Ok(linked.into_temp_path());
+    }
+    // Some file systems, such as NFS, cannot name a file afterwards.
+    let mut copy = builder.permissions(Permissions::from_mode(mode)).tempfile_in(folder(path))?;
+    file.rewind()?;
+    io::copy(&mut file, copy.as_file_mut())?;
+    finish(copy.as_file()).map(|()| copy.into_temp_path())
+}
+
+fn folder(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Remembers a write error, which csv, serde_json and xz would each wrap in their own.

@@ -4,6 +4,8 @@ use super::{Estimate, Moments, Sample};
 
 /// Of the ratios, this share at each end is left out of the trimmed mean.
 const TRIMMED_SHARE: f64 = 0.2;
+/// The middle of fewer ratios is too often close together by luck.
+const LEAST_TO_TRIM: usize = 10;
 /// A runner looks after every round, so its 99% takes three standard errors where one look takes 2.576.
 const FOR_REPEATED_LOOKS: f64 = 3.0 / 2.576;
 
@@ -18,7 +20,7 @@ pub fn log_ratios(before: &Sample, after: &Sample) -> Option<Vec<f64>> {
 
 /// The trimmed mean of sorted values, with Yuen's error. A few disturbed pairs do not move it.
 pub fn trimmed_mean(sorted: &[f64]) -> Option<Estimate> {
-    let cut = (sorted.len() as f64 * TRIMMED_SHARE) as usize;
+    let cut = if sorted.len() < LEAST_TO_TRIM { 0 } else { (sorted.len() as f64 * TRIMMED_SHARE) as usize };
     let kept = &sorted[cut..sorted.len() - cut];
     let (least, greatest) = (*kept.first()?, *kept.last()?);
     let variance = Moments::of(sorted.iter().map(|value| value.clamp(least, greatest)))?.variance()?;
