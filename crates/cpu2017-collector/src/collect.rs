@@ -10,7 +10,7 @@ use shared::base::text::{counted, list};
 use crate::model::catalog::{Choice, Workload};
 use crate::model::command::Row;
 use crate::model::query::Query;
-use crate::model::status::{Exit, LoggedState, Status};
+use crate::model::status::{Exit, LoggedState, Outcome, Status};
 use crate::read::logs::Logs;
 use crate::read::run_folder::{self, COMMAND_FILE, OUTCOME_FILE, RunFolder};
 use crate::read::select::{self, Selection};
@@ -93,7 +93,7 @@ fn row_of_run(
         warnings.add("unreadable outcomes", format_args!("{error:#}; cannot tell whether the run crashed"));
         Default::default()
     });
-    let logged = logs.state(name, Some(run.name.number));
+    let logged = logs.state(name, Some(run.name.number), outcome);
     let has_output = extras.status && run.has_output(&file.commands);
     let status = Status::new(logged.as_ref().map(|(state, _)| *state), outcome.exit, has_output);
     warn_of_failure(name, run, outcome.exit, status, logged.as_ref(), warnings);
@@ -103,6 +103,7 @@ fn row_of_run(
     Some(Row {
         workload: workload.clone(),
         dir: Some(run.path.clone()),
+        is_partial: file.is_cut || status == Some(Status::RunError),
         commands: file.commands,
         status: status.filter(|_| extras.status),
         instructions: None,
@@ -111,11 +112,12 @@ fn row_of_run(
 
 /// For a workload that has no run folder because it could not be built or set up.
 fn row_of_failure(workload: &Workload, logs: &mut Logs) -> Option<Row> {
-    let (state, _) = logs.state(&workload.name, None)?;
+    let (state, _) = logs.state(&workload.name, None, Outcome::default())?;
     let status = Status::new(Some(state), None, false);
     matches!(status, Some(Status::BuildError | Status::SetupError)).then(|| Row {
         workload: workload.clone(),
         dir: None,
+        is_partial: false,
         commands: Vec::new(),
         status,
         instructions: None,
@@ -176,7 +178,11 @@ fn warn_of_missing_runs(missing: &[&Workload], selection: &Selection, warnings: 
 
 /// A workload that never ran has no count, and draws no warning for that.
 pub fn count_instructions(rows: &mut [Row], warnings: &mut Warnings) {
-    let totals = parallel::map(rows, |row| row.dir.as_ref().map(|_| run_folder::instructions(&row.commands)));
+    let count = |row: &Row| match row.is_partial {
+        true => bail!("the run failed, or its {COMMAND_FILE} breaks off"),
+        false => run_folder::instructions(&row.commands),
+    };
+    let totals = parallel::map(rows, |row| row.dir.as_ref().map(|_| count(row)));
     for (row, total) in rows.iter_mut().zip(totals) {
         match total.transpose() {
             Ok(total) => row.instructions = total,

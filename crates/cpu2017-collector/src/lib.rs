@@ -39,7 +39,7 @@ pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
             if destination.format == Format::Csv {
                 losses::warn_of_commas(&rows, warnings);
             } else if destination.format == Format::Json {
-                losses::warn_of_lost_bytes(&rows, warnings);
+                losses::warn_of_nulls(&rows, warnings);
             }
             destination.write(&mut Commands { rows: &rows, extras: *extras }, warnings)
         }

@@ -3,7 +3,7 @@
 use shared::base::Warnings;
 
 use crate::model::catalog::Workload;
-use crate::model::command::{Command, Row};
+use crate::model::command::Row;
 
 /// Says where a row's one `exe` and its `sim_files` do not cover all its commands.
 pub fn warn_of_odd_commands(rows: &[Row], warnings: &mut Warnings) {
@@ -32,16 +32,24 @@ pub fn warn_of_commas(rows: &[Row], warnings: &mut Warnings) {
     }
 }
 
-/// JSON cannot hold bytes that are not UTF-8, and a path with a replacement character opens nothing.
-pub fn warn_of_lost_bytes(rows: &[Row], warnings: &mut Warnings) {
-    let loses_bytes = |command: &Command| {
-        command.paths().any(|path| path.to_str().is_none())
-            || command.args.iter().any(|arg| str::from_utf8(arg).is_err())
-    };
-    for row in rows.iter().filter(|row| row.commands.iter().any(loses_bytes)) {
-        let name = &row.workload.name;
-        let message =
-            format_args!("{name}: JSON shows bytes that are not UTF-8 as U+FFFD; the CSV keeps them");
-        warnings.add("workloads with names that are not UTF-8", message);
+/// Says why a value is `null` in JSON.
+pub fn warn_of_nulls(rows: &[Row], warnings: &mut Warnings) {
+    for Row { workload: Workload { name, .. }, commands, .. } in rows {
+        for command in commands {
+            if let Err(reason) = command.args {
+                warnings.add(
+                    "unknown arguments",
+                    format_args!("{name}: a command's arguments are not known: {reason}"),
+                );
+            }
+            let mut words = command.args.iter().flatten().chain(command.env.values());
+            if command.paths().any(|path| path.to_str().is_none())
+                || words.any(|word| str::from_utf8(word).is_err())
+            {
+                let message =
+                    format_args!("{name}: text that is not UTF-8 is null in JSON; CSV and --jobs keep it");
+                warnings.add("workloads with names that are not UTF-8", message);
+            }
+        }
     }
 }

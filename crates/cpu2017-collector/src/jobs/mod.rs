@@ -6,7 +6,7 @@ mod template;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow, bail};
 use shared::base::Warnings;
 
 pub use self::template::Template;
@@ -21,28 +21,33 @@ pub fn lines(rows: &[Row], template: &Template, warnings: &mut Warnings) -> Resu
     let mut lines = Vec::new();
     for Row { workload, dir, commands, .. } in rows {
         let (Some(dir), name) = (dir, &workload.name) else { continue };
-        for (command, number) in commands.iter().zip(1..) {
-            lines.extend(line(template, dir, command, name, number).with_context(|| name.clone())?);
-            let is_split = |arg: &Vec<u8>| arg.is_empty() || arg.iter().any(u8::is_ascii_whitespace);
-            if template.has(Placeholder::Args) && command.args.iter().any(is_split) {
-                let message =
-                    format_args!("{name}: an argument is empty or holds a space, which {{args}} cannot show");
-                warnings.add("arguments that are lost", message);
-            }
+        let jobs =
+            commands.iter().zip(1..).map(|(command, number)| line(template, dir, command, name, number));
+        match jobs.collect::<Result<Vec<_>>>() {
+            Ok(jobs) => lines.extend(jobs.concat()),
+            Err(error) => warnings.add("workloads left out", format_args!("{name} is left out: {error:#}")),
         }
+    }
+    if lines.is_empty() {
+        bail!("no workload's commands can be made into jobs");
     }
     Ok(lines)
 }
 
 fn line(template: &Template, dir: &Path, command: &Command, name: &str, number: usize) -> Result<Vec<u8>> {
+    let args = || command.args.as_ref().map_err(|reason| anyhow!("its arguments are not known: {reason}"));
+    let is_split = |arg: &Vec<u8>| arg.is_empty() || arg.iter().any(u8::is_ascii_whitespace);
     let job = template.fill(|placeholder| {
         Ok(match placeholder {
             Placeholder::Command => {
-                let words = [bytes(&command.exe)].into_iter().chain(command.args.iter().map(Vec::as_slice));
+                let words = [bytes(&command.exe)].into_iter().chain(args()?.iter().map(Vec::as_slice));
                 words.map(quoted).collect::<Result<Vec<_>>>()?.join(&b' ')
             }
             Placeholder::Exe => bytes(&command.exe).to_vec(),
-            Placeholder::Args => command.args.join(&b' '),
+            Placeholder::Args if args()?.iter().any(is_split) => {
+                bail!("an argument is empty or holds a space, which {{args}} cannot show; use {{command}}")
+            }
+            Placeholder::Args => args()?.join(&b' '),
             Placeholder::Name => name.into(),
             Placeholder::Number => number.to_string().into(),
         })

@@ -33,15 +33,32 @@ const PLACEHOLDERS: [(&str, Placeholder); 5] = [
     ("n", Placeholder::Number),
 ];
 
+/// The tokens after which the shell begins a new word.
+const WORD_ENDS: [&str; 9] = [" ", "\t", ";", "&", "|", "<", ">", "(", "$("];
+
+impl Piece {
+    fn text(&self) -> &str {
+        match self {
+            Self::Text(text) => text,
+            Self::Placeholder(..) => "{}",
+        }
+    }
+}
+
 impl Template {
     pub fn parse(template: &str) -> Result<Self> {
-        if template.trim().is_empty() || template.contains(['\n', '\r']) {
+        if template.trim().is_empty() || template.trim().starts_with('#') || template.contains(['\n', '\r']) {
             bail!("a template is one line of shell text, such as 'perf stat -- {{command}}'");
         }
         // What will close each of the quotes and substitutions that are open.
         let mut closers: Vec<char> = Vec::new();
         let (mut pieces, mut rest) = (Vec::new(), template);
         while !rest.is_empty() {
+            // The job line goes on after the template, so a comment would swallow the rest.
+            let starts_word = pieces.last().is_some_and(|last: &Piece| WORD_ENDS.contains(&last.text()));
+            if rest.starts_with('#') && starts_word && closers.last().is_none_or(|&closer| closer == ')') {
+                break;
+            }
             if let Some((placeholder, after)) = placeholder(rest)? {
                 if closers.contains(&'`') || closers.contains(&'}') {
                     bail!("a placeholder cannot be quoted safely within `...` or ${{...}}; use $(...)");
@@ -57,17 +74,15 @@ impl Template {
         if let Some(closer) = closers.pop() {
             bail!("a closing {closer} is missing");
         }
+        let mut last = pieces.iter().rev().map(Piece::text).skip_while(|text| text.trim().is_empty());
+        if let (Some("\\" | "|" | "<" | ">"), _) | (Some("&"), Some("&")) = (last.next(), last.next()) {
+            bail!("the template ends in the middle of a command");
+        }
         Ok(Self(pieces))
     }
 
     pub fn has_placeholders(&self) -> bool {
         self.0.iter().any(|piece| matches!(piece, Piece::Placeholder(..)))
-    }
-
-    pub fn has(&self, wanted: Placeholder) -> bool {
-        self.0
-            .iter()
-            .any(|piece| matches!(piece, Piece::Placeholder(placeholder, _) if *placeholder == wanted))
     }
 
     /// `value` gives each placeholder's text; that of `{command}` is words already quoted.

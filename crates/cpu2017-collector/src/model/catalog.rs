@@ -124,6 +124,10 @@ impl Workload {
         self.suite.map(|suite| suite.class)
     }
 
+    pub fn is_of_cpu2006(&self) -> bool {
+        self.name.starts_with('4')
+    }
+
     fn is_called(&self, name: &str) -> bool {
         self.name == name || self.name.split('.').any(|half| half == name)
     }
@@ -215,6 +219,6 @@ pub fn editions_of<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<Workload
     let unlisted = names.into_iter().filter(|name| looks_like_cpu2026(name));
     workloads.extend(unlisted.map(|name| Workload { name: name.to_owned(), suite: None }));
     // A tree's `benchspec/CPU` goes before its `benchspec/CPU2006`.
-    workloads.sort_by_key(|workload| workload.name.starts_with('4'));
+    workloads.sort_by_key(Workload::is_of_cpu2006);
     workloads
 }

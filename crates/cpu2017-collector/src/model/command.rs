@@ -10,8 +10,8 @@ use super::status::Status;
 #[derive(Debug, PartialEq, Eq)]
 pub struct Command {
     pub exe: PathBuf,
-    /// The program's own, without wrapper or redirections.
-    pub args: Vec<Vec<u8>>,
+    /// The program's own, without wrapper or redirections, or why they cannot be known.
+    pub args: Result<Vec<Vec<u8>>, &'static str>,
     /// The recorded `OMP_*` variables.
     pub env: BTreeMap<String, Vec<u8>>,
     pub stdin: Option<PathBuf>,
@@ -33,6 +33,8 @@ pub struct Row {
     /// `None`, with no commands, for a workload that failed before it could run.
     pub dir: Option<PathBuf>,
     pub commands: Vec<Command>,
+    /// Whether the commands, or their run, may stop short of the workload's end.
+    pub is_partial: bool,
     pub status: Option<Status>,
     pub instructions: Option<u64>,
 }

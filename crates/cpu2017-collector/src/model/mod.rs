@@ -2,6 +2,7 @@
 
 pub mod catalog;
 pub mod command;
+pub mod local_time;
 pub mod query;
 pub mod run_name;
 pub mod status;

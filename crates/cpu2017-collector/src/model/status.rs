@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::local_time::LocalTime;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Ok,
@@ -40,6 +42,8 @@ pub enum LoggedState {
 pub struct Outcome {
     /// Since 1970.
     pub started: Option<Duration>,
+    /// The same instant as logs give it.
+    pub began: Option<LocalTime>,
     /// `None` if no command is known to have started.
     pub exit: Option<Exit>,
     /// From the first command's start to the last one's end.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use shared::number::statistics::Moments;
 
 use super::catalog::{self, Workload};
+use super::local_time::LocalTime;
 use super::query::{ListedRun, RunId};
 use super::status::Status;
 
@@ -23,10 +24,21 @@ pub struct Timing {
     /// `None` if the source does not say how the workload ended.
     pub status: Option<Status>,
     pub copies: Option<u64>,
+    /// `None` if the source does not say. Only CPU2006 needs it: later workloads have it in their names.
+    pub mode: Option<Mode>,
     pub iterations: Vec<Iteration>,
     /// The number of its run folder, where a log says.
     pub folder: Option<u64>,
+    /// When its invocation of runcpu ended, where a log says.
+    pub ended: Option<LocalTime>,
     pub instructions: Option<u64>,
+}
+
+/// SPECrate and SPECspeed are different metrics, though CPU2006 runs the same workloads for both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Rate,
+    Speed,
 }
 
 /// A failed iteration has neither time nor ratio: a crash after 0.63 s is logged with a ratio of 144,084.
@@ -49,7 +61,7 @@ pub struct Source {
 #[derive(Debug, PartialEq)]
 pub enum SourceKind {
     Rsf { validity: Option<Validity>, score: Option<f64> },
-    Log { breaks_off: bool, is_joined: bool },
+    Log { breaks_off: bool },
     RunFolders,
 }
 
@@ -59,13 +71,6 @@ pub enum Validity {
     Valid,
     NotReportable,
     Invalid,
-}
-
-impl SourceKind {
-    /// Whether iterations may be missing, or be another run's, so that the wrong ones are selected.
-    pub fn has_doubtful_iterations(&self) -> bool {
-        matches!(self, Self::Log { breaks_off: true, .. } | Self::Log { is_joined: true, .. })
-    }
 }
 
 impl Iteration {
@@ -78,6 +83,21 @@ impl Iteration {
 }
 
 impl Timing {
+    /// Nothing is known of the workload yet.
+    pub fn new(workload: Workload, source: Rc<Source>) -> Self {
+        Self {
+            workload,
+            source,
+            status: None,
+            copies: None,
+            mode: None,
+            iterations: Vec::new(),
+            folder: None,
+            ended: None,
+            instructions: None,
+        }
+    }
+
     /// Marks the iteration that SPEC would select: the median of three, the slower of two.
     pub fn with_median_selected(mut self) -> Self {
         let mut by_time: Vec<&mut Iteration> = self.iterations.iter_mut().collect();
@@ -87,6 +107,11 @@ impl Timing {
             by_time[middle].is_selected = true;
         }
         self
+    }
+
+    /// Returns both counts if they differ. A ratio allows for that, and a plain time does not.
+    pub fn unequal_copies(&self, other: &Self) -> Option<(u64, u64)> {
+        self.copies.zip(other.copies).filter(|(own, other)| own != other)
     }
 
     pub fn has_failed(&self) -> bool {
@@ -134,8 +159,11 @@ impl TimedRun {
         catalog::editions_of(self.timings.iter().map(|timing| &*timing.workload.name))
     }
 
-    pub fn is_from_run_folders(&self) -> bool {
-        self.timings.iter().any(|timing| timing.source.kind == SourceKind::RunFolders)
+    /// Whether one of the two ran a workload for rate that the other ran for speed.
+    pub fn has_other_mode_than(&self, other: &Self) -> bool {
+        let modes = |own: &Timing| own.mode.zip(other.timing(&own.workload)?.mode);
+        let of_cpu2006 = self.timings.iter().filter(|timing| timing.workload.is_of_cpu2006());
+        of_cpu2006.filter_map(modes).any(|(own, other)| own != other)
     }
 
     /// Each source once.

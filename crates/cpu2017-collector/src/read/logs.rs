@@ -12,15 +12,17 @@ use super::result_file::{self, Kind};
 use super::result_log::{self, Mention};
 use super::run_folder::RunFolder;
 use super::tree::Tree;
+use crate::model::local_time::LocalTime;
 use crate::model::query::Query;
 use crate::model::run_name::Experiment;
-use crate::model::status::LoggedState;
+use crate::model::status::{LoggedState, Outcome};
 
 /// The logs of one experiment, newest first. Each is read only when a question reaches it.
 pub struct Logs {
     experiment: Experiment,
     paths: Vec<PathBuf>,
-    mentions: Vec<BTreeMap<String, Mention>>,
+    /// What each log that has been read says of the workloads, and when it ended.
+    read: Vec<(BTreeMap<String, Mention>, Option<LocalTime>)>,
     /// These name the logs that could not be read.
     pub warnings: Warnings,
 }
@@ -37,36 +39,59 @@ impl Logs {
             warnings.add("unreadable folders", format_args!("{error:#}; its logs are ignored"));
             Vec::new()
         });
-        Self { experiment: experiment.family(), paths, mentions: Vec::new(), warnings }
+        Self { experiment: experiment.family(), paths, read: Vec::new(), warnings }
     }
 
-    /// Returns the state that counts, and its log. `folder` is the number of the workload's run folder, if it has one.
-    pub fn state(&mut self, workload: &str, folder: Option<u64>) -> Option<(LoggedState, PathBuf)> {
-        let (mut built_since, mut selected_in) = (false, None);
+    /// Returns the state that counts, and its log. `folder` is the number of the workload's run folder,
+    /// if it has one, and `outcome` is of the last run in it.
+    pub fn state(
+        &mut self,
+        workload: &str,
+        folder: Option<u64>,
+        outcome: Outcome,
+    ) -> Option<(LoggedState, PathBuf)> {
+        let (mut built_since, mut without_run) = (false, None);
         for index in 0..self.paths.len() {
-            let Some(Mention { state, folders, .. }) = self.mentions(index).get(workload) else { continue };
+            let (mentions, ended) = self.read(index);
+            let Some(Mention { state, folders, .. }) = mentions.get(workload) else { continue };
             let is_elsewhere = folder.is_some_and(|number| !folders.is_empty() && !folders.contains(&number));
             match *state {
+                LoggedState::Built => built_since = true,
+                _ if is_elsewhere => built_since = true,
+                // The log is of an earlier run. Wrong output still counts: nothing has checked it since.
+                state
+                    if LocalTime::follows(outcome.began, *ended)
+                        && !matches!(state, LoggedState::Invalid | LoggedState::Error) =>
+                {
+                    break;
+                }
+                LoggedState::BuildError | LoggedState::SetupError
+                    if without_run.is_some_and(|(state, _)| state == LoggedState::SetUp) => {}
                 LoggedState::BuildError if built_since => {}
-                // The run folder may be untouched since an older log, which then still holds.
-                LoggedState::Selected => (built_since, selected_in) = (true, selected_in.or(Some(index))),
-                state if state == LoggedState::Built || is_elsewhere => built_since = true,
+                // These ran nothing, so what ran in the folder may be the subject of an older log.
+                state
+                    if state == LoggedState::Selected
+                        || (state == LoggedState::SetUp && outcome.exit.is_some()) =>
+                {
+                    (built_since, without_run) = (true, without_run.or(Some((state, index))));
+                }
                 state => return Some((state, self.paths[index].clone())),
             }
         }
-        selected_in.map(|index| (LoggedState::Selected, self.paths[index].clone()))
+        without_run.map(|(state, index)| (state, self.paths[index].clone()))
     }
 
-    fn mentions(&mut self, index: usize) -> &BTreeMap<String, Mention> {
-        if index == self.mentions.len() {
+    fn read(&mut self, index: usize) -> &(BTreeMap<String, Mention>, Option<LocalTime>) {
+        if index == self.read.len() {
             let label = Some(&*self.experiment.label);
             let log = Input::open(&self.paths[index]).and_then(|input| result_log::read(input, label));
             let log = log.inspect_err(|error| {
                 self.warnings.add("unreadable logs", format_args!("{error:#}; the log is ignored"));
             });
-            self.mentions.push(log.unwrap_or_default().mentions.remove(&self.experiment).unwrap_or_default());
+            let mut log = log.unwrap_or_default();
+            self.read.push((log.mentions.remove(&self.experiment).unwrap_or_default(), log.ended));
         }
-        &self.mentions[index]
+        &self.read[index]
     }
 }
 

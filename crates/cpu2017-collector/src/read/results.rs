@@ -53,8 +53,7 @@ impl Results {
                     warnings.add("unreadable folders", format_args!("{error:#}"));
                 }
             }
-            let from_folders = folder_times::read(&tree, &results.runs, number, warnings)?;
-            results.runs.extend(from_folders);
+            folder_times::add(&tree, &mut results.runs, number, warnings)?;
             results.tree = Some(tree);
         } else {
             let number = ResultFile::named(path).and_then(|file| file.number);
@@ -137,7 +136,7 @@ pub fn read_file(mut input: Input<'_>, path: &Path) -> Result<Vec<(Experiment, V
     if input.buffered().lines().any(|line| line.trim_ascii_start().starts_with(rsf::PREFIX)) {
         return rsf::read(input, path);
     }
-    Ok(result_log::read(input, None)?.into_timings(path))
+    result_log::read(input, None)?.into_timings(path)
 }
 
 /// Joins what the files of one invocation say. Where two speak of one suite, the first wins.
@@ -152,6 +151,7 @@ pub fn runs_of_invocation(
         for known in known.iter_mut() {
             let same = timings.iter().find(|timing| timing.workload == known.workload);
             known.folder = known.folder.or(same.and_then(|timing| timing.folder));
+            known.ended = known.ended.or(same.and_then(|timing| timing.ended));
         }
         timings.retain(|timing| !known.iter().any(|known| known.supersedes(timing)));
         known.extend(timings);

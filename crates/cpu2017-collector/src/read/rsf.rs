@@ -18,11 +18,11 @@ use shared::io::input::{Ending, Input};
 use crate::model::catalog::{self, Workload};
 use crate::model::run_name::{Experiment, Size, Tune};
 use crate::model::status::Status;
-use crate::model::timing::{Iteration, Source, SourceKind, Timing, Validity};
+use crate::model::timing::{Iteration, Mode, Source, SourceKind, Timing, Validity};
 
 /// Every line starts so, and goes on with the edition: `2017.` or `2006.`.
 pub const PREFIX: &[u8] = b"spec.cpu";
-const RUN_KEYS: [&str; 6] = ["label", "ext", "size", "valid", "basemean", "peakmean"];
+const RUN_KEYS: [&str; 7] = ["rate", "label", "ext", "size", "valid", "basemean", "peakmean"];
 const ITERATION_KEYS: [&str; 7] =
     ["valid", "iteration", "reported_time", "ratio", "selected", "copies", "clcopies"];
 
@@ -65,13 +65,14 @@ pub fn read(mut input: Input<'_>, path: &Path) -> Result<Vec<(Experiment, Vec<Ti
         _ if was_not_reportable => Validity::NotReportable,
         _ => Validity::Invalid,
     });
+    let mode = run.get("rate").map(|rate| if rate == b"0" { Mode::Speed } else { Mode::Rate });
     let of_tune = |(tune, workloads): (Tune, Workloads)| {
         let score = run.number(&format!("{}mean", tune.name())).filter(|&score| score > 0.0);
         let source = Rc::new(Source { path: path.to_owned(), kind: SourceKind::Rsf { validity, score } });
         let timings =
             catalog::editions_of(workloads.keys().map(String::as_str)).into_iter().filter_map(|workload| {
                 let iterations = workloads.get(&workload.name)?;
-                Some(timing(workload, iterations, size, source.clone()))
+                Some(Timing { mode, ..timing(workload, iterations, size, source.clone()) })
             });
         (Experiment { label: OsString::from_vec(label.to_vec()), tune, size }, timings.collect())
     };
@@ -109,7 +110,7 @@ fn timing(workload: Workload, rows: &BTreeMap<u64, Fields>, size: Size, source: 
     let is_whole = rows.values().all(|row| row.status().is_some());
     let copies = rows.values().find_map(|row| integer(row.get("copies").or(row.get("clcopies"))?));
     let status = failure.or(is_whole.then_some(Status::Ok));
-    let timing = Timing { workload, source, status, copies, iterations, folder: None, instructions: None };
+    let timing = Timing { status, copies, iterations, ..Timing::new(workload, source) };
     // No score rests on the choice among test or train runs, so it can be made here if SPEC made none.
     let lacks_choice = !size.has_ratios() && !timing.iterations.iter().any(|iteration| iteration.is_selected);
     if lacks_choice { timing.with_median_selected() } else { timing }

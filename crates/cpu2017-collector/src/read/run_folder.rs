@@ -15,6 +15,7 @@ use super::paths::resolved;
 use super::speccmds::CommandFile;
 use super::{sde, specinvoke};
 use crate::model::command::Command;
+use crate::model::local_time::LocalTime;
 use crate::model::query::RunId;
 use crate::model::run_name::{Experiment, RunName};
 use crate::model::status::Outcome;
@@ -61,6 +62,10 @@ impl RunFolder {
         SIGNS_OF_A_RUN.iter().any(|file| self.path.join(file).exists()) || streams.any(|file| file.is_file())
     }
 
+    pub fn began(&self) -> Option<LocalTime> {
+        self.outcome(0).ok()?.began
+    }
+
     /// When the run started, which survives copying the tree; or, if it never did, when it was set up.
     pub fn started(&self) -> Option<Duration> {
         let set_up =
@@ -82,7 +87,9 @@ pub fn files_of_the_run(dir: &Path) -> Vec<PathBuf> {
     let mut files: Vec<PathBuf> = control_files.map(|name| dir.join(name)).collect();
     for command in read_commands(dir, &mut Warnings::default()).into_iter().flat_map(|file| file.commands) {
         files.extend(command.paths().cloned());
-        files.extend(command.args.iter().map(|arg| resolved(dir, Path::new(OsStr::from_bytes(arg)))));
+        files.extend(
+            command.args.iter().flatten().map(|arg| resolved(dir, Path::new(OsStr::from_bytes(arg)))),
+        );
     }
     files
 }

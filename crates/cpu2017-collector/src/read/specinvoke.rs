@@ -9,17 +9,19 @@ use bstr::ByteSlice;
 use shared::base::scan::{integer, split_digits, split_while};
 use shared::io::input::Input;
 
+use crate::model::local_time::LocalTime;
 use crate::model::status::{Exit, Outcome};
 
 /// `due` is how many commands there were to run.
 pub fn read(mut input: Input<'_>, mut due: usize) -> Result<Outcome> {
     let (mut started, mut first_child_started, mut last_child_finished, mut elapsed) =
         (None, None, None, None);
-    let (mut children_started, mut children_finished, mut failure) = (0, 0, None);
+    let (mut children_started, mut children_finished, mut failure, mut began) = (0, 0, None, None);
     while let Some(line) = input.next_line()? {
         let text = line.text.trim_ascii();
         if let Some(rest) = text.strip_prefix(b"runs started at") {
             started = started.or(time(rest));
+            began = began.or_else(|| LocalTime::parse(rest.rsplit_once_str(",")?.1));
         } else if let Some(rest) = text.strip_prefix(b"run 1 elapsed time:") {
             elapsed = time(rest);
         } else if text.starts_with(b"runs finished at") || text.starts_with(b"specinvoke exit") {
@@ -43,7 +45,7 @@ pub fn read(mut input: Input<'_>, mut due: usize) -> Result<Outcome> {
     };
     let whole = elapsed.or_else(|| last_child_finished?.checked_sub(first_child_started?));
     let seconds = whole.filter(|_| exit == Some(Exit::Clean)).map(|whole| whole.as_nanos() as f64 / 1e9);
-    Ok(Outcome { started: started.or(first_child_started), exit, seconds })
+    Ok(Outcome { started: started.or(first_child_started), began, exit, seconds })
 }
 
 /// From the wait status that ends a `child finished` line.

@@ -75,13 +75,16 @@ pub fn baseline_labelled<'a>(results: &'a Results, label: &OsString, own: &Timed
 
 fn is_comparable(run: &TimedRun, own: &TimedRun) -> bool {
     run.id.experiment.size == own.id.experiment.size
+        && !run.has_other_mode_than(own)
         && own.timings.iter().any(|timing| run.timing(&timing.workload).is_some())
 }
 
 fn nothing_to_compare(results: &Results, subject: &str, own: &TimedRun) -> String {
     let (path, size) = (results.path.display(), own.id.experiment.size.name());
     let workloads = text::list(own.timings.iter().map(|timing| &timing.workload.name));
-    format!("{path}: no baseline: {subject} has size {size} and any of {workloads}")
+    let has_other_mode = results.runs.iter().any(|run| run.has_other_mode_than(own));
+    let mode = if has_other_mode { "; a rate run is never compared with a speed run" } else { "" };
+    format!("{path}: no baseline: {subject} has size {size} and any of {workloads}{mode}")
 }
 
 fn fitting<'a>(results: &'a Results, query: &Query, choice: &Choice) -> Result<Vec<Fit<'a>>> {

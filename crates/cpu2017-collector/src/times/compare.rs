@@ -65,7 +65,9 @@ impl Comparison {
 impl Speedup {
     fn new(own: &Timing, baseline: &Timing) -> Self {
         let of_ratios = own.ratio().zip(baseline.ratio()).map(|(own, baseline)| own / baseline);
-        let factor = of_ratios.or_else(|| Some(baseline.seconds()? / own.seconds()?));
+        let of_times =
+            || Some(baseline.seconds()? / own.seconds()?).filter(|_| own.unequal_copies(baseline).is_none());
+        let factor = of_ratios.or_else(of_times);
         // A ratio is proportional to copies over seconds, and a log rounds that to two places.
         let speeds = |timing: &Timing| {
             let copies = if of_ratios.is_some() { timing.copies? as f64 } else { 1.0 };
@@ -115,13 +117,12 @@ fn warn_of_mismatches(
     }
     for (own, baseline) in pairs.iter().filter(|(own, baseline)| own.ratio().and(baseline.ratio()).is_none())
     {
-        if let Some((copies, baseline_copies)) = own.copies.zip(baseline.copies)
-            && copies != baseline_copies
+        if let Some((copies, baseline_copies)) = own.unequal_copies(baseline)
             && own.seconds().and(baseline.seconds()).is_some()
         {
             let name = &own.workload.name;
             let message = format_args!(
-                "{name}: copies were {copies} against {baseline_copies}, which a speed-up of times ignores"
+                "{name} has no speed-up: times of {copies} and of {baseline_copies} copies cannot be compared"
             );
             warnings.add("unlike runs", message);
         }

@@ -8,9 +8,6 @@ use crate::model::catalog::{Choice, Workload};
 use crate::model::status::Status;
 use crate::model::timing::{Source, SourceKind, Timing, Validity};
 
-/// Two roundings to six places can differ by one in the last.
-const SCORE_TOLERANCE: f64 = 1.5e-6;
-
 pub fn warn(scored: &Scored, wanted: &[Workload], warnings: &mut Warnings) {
     let mut add = |kind, source: &Source, fault: Option<String>| {
         if let Some(fault) = fault {
@@ -47,10 +44,7 @@ fn of_source(source: &Source) -> Option<String> {
         SourceKind::Rsf { validity: Some(Validity::Invalid), .. } => {
             "SPEC marks this run as not valid; its own report says why"
         }
-        SourceKind::Log { is_joined: true, .. } => {
-            "several logs are joined, so their iterations are mixed and there is no score; give each its own file"
-        }
-        SourceKind::Log { breaks_off: true, .. } => {
+        SourceKind::Log { breaks_off: true } => {
             "the log breaks off, so iterations may be missing and there is no score"
         }
         SourceKind::Rsf { .. } | SourceKind::Log { .. } | SourceKind::RunFolders => return None,
@@ -84,13 +78,11 @@ fn of_score(score: &Score, wanted: &[Workload]) -> Option<String> {
                 "the score of {class} is an estimate: a log's ratios have two places, and only the .rsf has six"
             )
         }
-        (Some(value), SourceKind::Rsf { score: Some(stated), .. })
-            if (value - stated).abs() > SCORE_TOLERANCE =>
-        {
-            format!("the ratios of {class} give a score of {value}, but the file states {stated}")
+        (Some(_), SourceKind::Rsf { .. }) | (None, SourceKind::Log { breaks_off: true }) => return None,
+        _ if score.contradiction.is_some() => {
+            let (mean, stated) = score.contradiction?;
+            format!("{class} has no score: its ratios give {mean}, but the file states {stated}")
         }
-        (Some(_), SourceKind::Rsf { .. }) => return None,
-        (None, kind) if kind.has_doubtful_iterations() => return None,
         (None, _) => format!("{class} has no score: not every workload has a ratio"),
     })
 }

@@ -50,10 +50,8 @@ pub fn add(run: &mut TimedRun, results: &Results, warnings: &mut Warnings) {
 
 /// runcpu uses a run folder again unless it is told not to.
 fn is_overwritten(id: &RunId, timing: &Timing, results: &Results) -> bool {
-    let is_later = |other: &RunId| {
-        (&other.experiment, &other.expid) == (&id.experiment, &id.expid) && other.number > id.number
-    };
-    let later = results.runs.iter().filter(|other| is_later(&other.id));
+    let newer = results.runs.iter().take_while(|run| run.id != *id);
+    let later = newer.filter(|run| (&run.id.experiment, &run.id.expid) == (&id.experiment, &id.expid));
     later
         .filter_map(|other| other.timing(&timing.workload))
         .any(|other| other.folder.zip(timing.folder).is_none_or(|(theirs, ours)| theirs == ours))

@@ -7,6 +7,9 @@ use shared::number::statistics::geometric_mean;
 use crate::model::catalog::Suite;
 use crate::model::timing::{Source, SourceKind, TimedRun, Timing, Validity};
 
+/// Two roundings to six places can differ by one in the last.
+const TOLERANCE: f64 = 1.5e-6;
+
 pub struct Scored {
     pub run: TimedRun,
     /// One for each suite of which the run has a workload.
@@ -20,6 +23,8 @@ pub struct Score {
     pub value: Option<f64>,
     /// The suite's workloads that have no time.
     pub missing: Vec<&'static str>,
+    /// The ratios' mean and the stated score, if they differ. Then neither can be trusted.
+    pub contradiction: Option<(f64, f64)>,
 }
 
 impl Scored {
@@ -48,9 +53,13 @@ impl Score {
             .source
             .clone();
         let ratios: Option<Vec<f64>> = suite.names().map(|name| timing(name)?.ratio()).collect();
-        let mean = ratios.filter(|_| !source.kind.has_doubtful_iterations()).and_then(geometric_mean);
+        let mean =
+            ratios.filter(|_| source.kind != SourceKind::Log { breaks_off: true }).and_then(geometric_mean);
+        let mean = mean.map(|mean| (mean * 1e6).round() / 1e6);
+        let stated = if let SourceKind::Rsf { score, .. } = source.kind { score } else { None };
+        let contradiction = mean.zip(stated).filter(|(mean, stated)| (mean - stated).abs() > TOLERANCE);
         let missing = suite.names().filter(|name| timing(name).and_then(Timing::seconds).is_none()).collect();
-        Some(Self { suite, source, value: mean.map(|mean| (mean * 1e6).round() / 1e6), missing })
+        Some(Self { suite, source, value: mean.filter(|_| contradiction.is_none()), missing, contradiction })
     }
 
     /// A log's ratios have only two places.

@@ -61,10 +61,45 @@ fn noise_is_not_taken_for_a_gain() {
         let mcf = &run.quietly().json()["workloads"][0];
         assert_eq!(json!([mcf["speedup"], mcf["verdict"]]), json!([speedup, verdict]));
     }
-    sandbox
-        .edit("new.log", "copies=1", "copies=8")
-        .run("new.log --baseline old.log")
-        .warns("copies were 8 against 1");
+}
+
+#[test]
+fn times_of_unequal_copies_have_no_speedup() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.log", log("x", "train", &[40.0, 40.1, 40.2]));
+    sandbox.write("new.log", log("x", "train", &[50.0, 50.1, 50.2]).replace("copies=1", "copies=8"));
+    let times = sandbox.run("new.log --baseline old.log --format json").warns("of 8 and of 1 copies").json();
+    let mcf = &times["workloads"][0];
+    assert_eq!(
+        json!([mcf["seconds"], mcf["speedup"], mcf["verdict"], times["scores"][0]["speedup"]]),
+        json!([50.1, null, null, null])
+    );
+}
+
+#[test]
+fn rate_is_never_compared_with_speed() {
+    let sandbox = Sandbox::new();
+    let log = |copies| {
+        format!(
+            "Ext = x\n Running 429.mcf ref base x default{copies}\n Success 429.mcf base ref ratio=20.00, runtime=456.000000\n"
+        )
+    };
+    let rsf = |rate| {
+        let keys =
+            format!("ext: x,size: ref,rate: {rate},@ratio: 40,@reported_time: 228,@selected: 1,@valid: S")
+                .replace('@', "results.429_mcf.base.000.");
+        keys.split(',').map(|line| format!("spec.cpu2006.{line}\n")).collect::<String>()
+    };
+    sandbox.write("speed.log", log("")).write("rate.log", log(" (1 copy)"));
+    sandbox.write("speed.rsf", rsf(0)).write("rate.rsf", rsf(1));
+    for (own, other) in [("rate", "speed"), ("speed", "rate")] {
+        for kind in ["log", "rsf"] {
+            sandbox
+                .run(&format!("{own}.rsf --baseline {other}.{kind}"))
+                .exits(1, "rate run is never compared");
+        }
+        assert_eq!(sandbox.json(&format!("{own}.rsf --baseline {own}.log"))["workloads"][0]["speedup"], 2.0);
+    }
 }
 
 #[test]

@@ -67,7 +67,10 @@ fn odd_names_and_windows_paths() {
     let sandbox = Sandbox::new();
     sandbox.write(&format!("{DIR}/speccmds.cmd"), [b"-e caf\xe9 ", EXE.as_bytes(), b"\n"].concat());
     assert!(sandbox.command("cpu2017-collector t").output().unwrap().stdout.ends_with(b"/caf\xe9\r\n"));
-    sandbox.run("t --format json").warns("not UTF-8");
+    assert_eq!(
+        sandbox.run("t --format json").warns("not UTF-8").json()["workloads"][0]["sim_files"],
+        json!([null])
+    );
 }
 
 #[test]
@@ -83,14 +86,36 @@ fn a_cut_command_gives_no_wrong_program() {
     let sandbox = Sandbox::new();
     let cut = |last: &str| {
         sandbox.write(&format!("{DIR}/speccmds.cmd"), format!("-e one {EXE} 1\n-e two {last}"));
-        sandbox.run("t --workloads 505 --format json").warns("speccmds.cmd:2: the file breaks off")
+        sandbox.run("t --workloads 505 --instructions --format json")
     };
     for short in ["../run_base_test_x.0000/mcf_r_ba", "../run_base_test_x.0000/mcf_r_base.", "../run"] {
-        let commands = &cut(short).warns("skipped").json()["workloads"][0]["commands"];
+        let commands =
+            &cut(short).warns("cmd:2: the file breaks off").warns("breaks off; no instruction count").json()
+                ["workloads"][0]["commands"];
         assert_eq!(column(commands, "args"), json!([["1"]]));
     }
-    let commands = &cut(&format!("{EXE} 2")).warns("may be short").json()["workloads"][0]["commands"];
-    assert_eq!(column(commands, "args"), json!([["1"], ["2"]]));
+    let commands = &cut(&format!("{EXE} 2")).warns("may break off").json()["workloads"][0]["commands"];
+    assert_eq!(column(commands, "args"), json!([["1"], null]));
+}
+
+#[test]
+fn words_that_may_not_be_the_arguments_are_not_given() {
+    for (line, reason) in [
+        (format!("gem5.opt se.py -c {EXE} -o in"), "as an option"),
+        (format!("gem5.opt se.py --cmd={EXE} --options=in"), "as an option"),
+        (format!("scp {EXE} board:prog && ssh board ./prog in"), "is copied"),
+        (format!("{EXE} \"$INPUT\""), "shell variable"),
+    ] {
+        let line = format!("-e err {line}");
+        let command = &run(&line, "--format json").warns(reason).json()["workloads"][0]["commands"][0];
+        assert_eq!(json!([command["exe"], command["args"]]), json!(["mcf_r_base.x", null]));
+        run(&line, "--jobs").exits(1, reason);
+        run(&line, "").quietly();
+    }
+    for line in [format!("cp {EXE} /tmp/ && /tmp/mcf_r_base.x '$in'"), format!("$BIND strace -c {EXE} \\$in")]
+    {
+        assert_eq!(commands(&format!("-e err {line}"))[0]["args"], json!(["$in"]), "{line}");
+    }
 }
 
 #[test]

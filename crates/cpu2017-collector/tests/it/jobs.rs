@@ -48,6 +48,8 @@ fn job_lines_run_whatever_the_names_hold() {
         ("{command}", "sh"),
         ("{command}", each_alone),
         ("env sh -c '{command}'", "sh"),
+        ("{command} # it's a {note}", "sh"),
+        ("A=a#b B=' #' C=\\ # D=$# {command};# note", "sh"),
         ("true && eval \"{command}\";", "sh"),
     ] {
         let sandbox = Sandbox::new();
@@ -74,16 +76,21 @@ fn a_placeholder_is_one_word_within_any_quotes() {
     ] {
         let sandbox = Sandbox::new();
         let [mcf, _] = tree(&sandbox);
+        sandbox.edit(&format!("{mcf}/speccmds.cmd"), "'$(touch ran)' ", "'$(>ran)' ").edit(
+            &format!("{mcf}/speccmds.cmd"),
+            " ''",
+            "",
+        );
         run_jobs(&sandbox, &format!("printf '[%s]' {words}"), "sh");
         let exe = format!("{}/{mcf}/prog", sandbox.dir.display());
-        let first = format!("[out/605.mcf_s.1][{exe}][--options=$(touch ran) it's * ]");
+        let first = format!("[out/605.mcf_s.1][{exe}][--options=$(>ran) it's *]");
         assert_eq!(sandbox.read(&format!("{mcf}/it's 1.out")), first);
         assert_eq!(sandbox.read(&format!("{mcf}/2.out")), format!("[out/605.mcf_s.2][{exe}][--options=two]"));
     }
 }
 
 #[test]
-fn the_default_is_the_command_and_lost_spaces_are_a_warning() {
+fn the_default_is_the_command_and_no_job_loses_spaces() {
     let sandbox = Sandbox::new();
     tree(&sandbox);
     let lines = sandbox.run("my* --workloads 605,657 --jobs").quietly().out;
@@ -91,7 +98,7 @@ fn the_default_is_the_command_and_lost_spaces_are_a_warning() {
     assert_eq!(sandbox.run("my* --workloads 605,657 --jobs {command}").out, lines);
     sandbox
         .run("my* --workloads 657 --jobs 'gem5 {args}'")
-        .warns("657.xz_s: an argument is empty or holds a space");
+        .exits(1, "657.xz_s is left out: an argument is empty or holds a space");
 }
 
 #[test]
@@ -102,6 +109,10 @@ fn what_cannot_be_one_safe_line_is_refused() {
         ("echo \"{exe}", "a closing \" is missing"),
         ("echo `{exe}`", "cannot be quoted safely"),
         ("echo ${A:-{exe}}", "cannot be quoted safely"),
+        ("# {command}", "one line of shell text"),
+        ("{command} | # more", "middle of a command"),
+        ("{command} &&", "middle of a command"),
+        ("{command} \\", "middle of a command"),
         (" ", "one line of shell text"),
     ] {
         sandbox.run(&format!("cpu2017 --size ref --jobs '{template}'")).exits(2, cause);

@@ -4,6 +4,7 @@ mod contract;
 mod support;
 
 mod baselines;
+mod chronology;
 mod commands;
 mod finding;
 mod jobs;

@@ -185,7 +185,6 @@ fn no_score_is_made_up() {
     for (text, warning) in [
         (without_lines(&rsf, "557_xz_r"), "int_rate has no score without 557.xz_r"),
         (log[..log.find("  Running (#3)").unwrap()].to_owned(), "the log breaks off"),
-        (log.repeat(2), "several logs are joined"),
     ] {
         let run = sandbox.write("f", text).run("f --times --format json").warns(warning);
         assert_eq!(run.json()["scores"][0]["score"], Value::Null);
@@ -193,6 +192,7 @@ fn no_score_is_made_up() {
     let part = sandbox.run("results --times --workloads 505,557 --format json").quietly().json();
     assert_eq!(part["scores"][0]["score"], Value::Null);
     sandbox.write("f", rsf.repeat(2)).run("f --times").exits(1, "two results are joined");
+    sandbox.write("f", log.repeat(2)).run("f --times").exits(1, "several logs are joined");
 }
 
 #[test]
@@ -207,10 +207,8 @@ fn what_spec_says_of_the_run_is_passed_on() {
             assert!(!format!("{run:?}").contains("do not print"));
         }
     }
-    sandbox
-        .edit(GCC, "basemean: ", "basemean: 1")
-        .run(&format!("{GCC} --times"))
-        .warns("but the file states 1");
+    let run = sandbox.edit(GCC, "basemean: ", "basemean: 1").run(&format!("{GCC} --times --format json"));
+    assert_eq!(run.warns("but the file states 1").json()["scores"][0]["score"], Value::Null);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use shared::base::scan::integer;
 use shared::io::input::Ending;
 
 use crate::model::catalog;
+use crate::model::local_time::LocalTime;
 use crate::model::run_name::{RunName, Size, Tune};
 use crate::model::status::{LoggedState, Status};
 
@@ -19,7 +20,7 @@ pub enum Line<'a> {
     /// `runcpu v5825 started at 2019-04-06 19:42:56 on "host"`
     Started,
     /// `runcpu finished at ...`, or the totals before it: `Success: 3x505.mcf_r`
-    Finished,
+    Finished(Option<LocalTime>),
     /// `%% Fake commands from benchmark_run`
     Fake,
     /// `Tune      = base,peak`
@@ -47,7 +48,8 @@ pub struct Start<'a> {
     pub tune: Tune,
     pub size: Size,
     pub label: Option<Word<'a>>,
-    pub copies: u64,
+    /// Only a rate run names them, even if there is one.
+    pub copies: Option<u64>,
     pub folders: Vec<u64>,
 }
 
@@ -88,8 +90,10 @@ impl<'a> Line<'a> {
     fn without_stamp(words: &'a [Word<'a>]) -> Option<Self> {
         Some(match words {
             [b"runcpu" | b"runspec", _, b"started", b"at", ..] => Self::Started,
-            [b"runcpu" | b"runspec", b"finished", ..] => Self::Finished,
-            [b"Success:" | b"Error:", count, ..] if is_count(count) => Self::Finished,
+            [b"runcpu" | b"runspec", b"finished", rest @ ..] => {
+                Self::Finished(rest.get(1..).and_then(|time| LocalTime::parse(&time.join(&b' '))))
+            }
+            [b"Success:" | b"Error:", count, ..] if is_count(count) => Self::Finished(None),
             [b"%%", b"Fake", b"commands", ..] => Self::Fake,
             [key @ (b"Verbosity" | b"Action" | b"Tune" | b"Label" | b"Ext" | b"Size"), b"=", values @ ..] => {
                 Self::Header(key, values)
@@ -125,14 +129,15 @@ fn is_count(word: Word<'_>) -> bool {
 fn start<'a>(words: &[Word<'a>]) -> Option<Start<'a>> {
     let (workload, details) = words.split_first()?;
     let tune_at = details.iter().position(|word| Tune::parse(word).is_some())?;
-    let copies = details.windows(2).find(|pair| pair[1].starts_with(b"copies)"));
+    let copies =
+        details.windows(2).find(|pair| pair[1].starts_with(b"copies)") || pair[1].starts_with(b"copy)"));
     let folders = details.iter().filter_map(|word| RunName::parse(word.trim_with(|c| c == '(' || c == ')')));
     Some(Start {
         workload,
         tune: Tune::parse(details[tune_at])?,
         size: details.iter().find_map(|word| Size::parse(word))?,
         label: details.get(tune_at + 1).map(|label| label.strip_suffix(b":").unwrap_or(label)),
-        copies: copies.and_then(|pair| integer(pair[0].strip_prefix(b"(")?)).unwrap_or(1),
+        copies: copies.and_then(|pair| integer(pair[0].strip_prefix(b"(")?)),
         folders: folders.map(|name| name.number).collect(),
     })
 }

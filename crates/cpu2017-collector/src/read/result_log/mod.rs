@@ -17,9 +17,10 @@ use shared::io::input::{Ending, Input};
 
 use self::line::{End, Line, Start};
 use crate::model::catalog;
+use crate::model::local_time::LocalTime;
 use crate::model::run_name::{Experiment, Size, Tune};
 use crate::model::status::{LoggedState, Status};
-use crate::model::timing::Iteration;
+use crate::model::timing::{Iteration, Mode};
 
 #[derive(Debug, Default)]
 pub struct Log {
@@ -31,6 +32,7 @@ pub struct Log {
     pub breaks_off: bool,
     /// It has several first lines.
     pub is_joined: bool,
+    pub ended: Option<LocalTime>,
 }
 
 /// What a log says of a workload.
@@ -40,6 +42,7 @@ pub struct Mention {
     /// The numbers of the run folders that the log set up, where it says.
     pub folders: Vec<u64>,
     pub copies: Option<u64>,
+    pub mode: Option<Mode>,
     pub iterations: Vec<Iteration>,
     is_selected: bool,
     is_running: bool,
@@ -91,7 +94,7 @@ impl Reader {
     fn take(&mut self, line: Line<'_>, ending: Ending) {
         match line {
             Line::Started => self.log.is_joined |= std::mem::replace(&mut self.has_started, true),
-            Line::Finished => self.has_finished = true,
+            Line::Finished(time) => (self.has_finished, self.log.ended) = (true, self.log.ended.max(time)),
             Line::Fake => {}
             Line::Header(key, values) => self.header(key, values),
             Line::Selected(workloads) => {
@@ -105,7 +108,8 @@ impl Reader {
                 self.start(&start, |mention| mention.folders.extend(&start.folders));
             }
             Line::Running(start) => self.start(&start, |mention| {
-                (mention.is_running, mention.copies) = (true, Some(start.copies));
+                (mention.is_running, mention.copies) = (true, start.copies.or(Some(1)));
+                mention.mode = Some(if start.copies.is_some() { Mode::Rate } else { Mode::Speed });
             }),
             Line::Cause(cause) => self.cause = self.cause.max(Some(cause)),
             Line::Ended(end) => self.end(&end, ending),
@@ -210,7 +214,8 @@ impl Reader {
                 state => state,
             };
         }
-        Log { breaks_off: self.has_started && !self.has_finished, ..self.log }
+        let ended = self.log.ended.filter(|_| self.has_finished);
+        Log { breaks_off: self.has_started && !self.has_finished, ended, ..self.log }
     }
 }
 

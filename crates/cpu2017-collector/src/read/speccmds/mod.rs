@@ -30,12 +30,14 @@ pub struct CommandFile {
     /// Never empty.
     pub commands: Vec<Command>,
     pub copies: usize,
+    /// Whether the file breaks off in a command that was skipped for that.
+    pub is_cut: bool,
 }
 
 impl CommandFile {
     /// Reads the command file of the run folder `dir`.
     pub fn read(mut input: Input<'_>, dir: &Path, warnings: &mut Warnings) -> Result<Self> {
-        let mut setting = Setting { dir, recorded_dir: None, env: BTreeMap::new() };
+        let mut setting = Setting { dir, recorded_dir: None, env: BTreeMap::new(), is_cut: false };
         let (mut commands, mut copies, mut inside_value, mut in_later_copy) = (Vec::new(), 1, false, false);
         while let Some((line, ending)) = input.next_line_and_ending()? {
             let text = line.text.trim_ascii();
@@ -67,7 +69,7 @@ impl CommandFile {
         if commands.is_empty() {
             bail!("{}: no command runs a program of the benchmark", input.name());
         }
-        Ok(Self { commands, copies })
+        Ok(Self { commands, copies, is_cut: setting.is_cut })
     }
 
     /// How many commands a whole run starts.
@@ -122,10 +124,11 @@ struct Setting<'a> {
     dir: &'a Path,
     recorded_dir: Option<Vec<u8>>,
     env: BTreeMap<String, Vec<u8>>,
+    is_cut: bool,
 }
 
 impl Setting<'_> {
-    fn commands(&self, line: Line<'_>, ending: Ending, warnings: &mut Warnings) -> Vec<Command> {
+    fn commands(&mut self, line: Line<'_>, ending: Ending, warnings: &mut Warnings) -> Vec<Command> {
         let (streams, command) = split_options(line.text);
         let mut found = program::find(command, self.dir.file_name().unwrap_or_default().as_bytes());
         // runcpu ends a command with `2>> inp.err`, if it adds redirections at all.
@@ -133,9 +136,14 @@ impl Setting<'_> {
             || streams[2].is_some_and(|file| command.ends_with(&[b"2>> ", file].concat()));
         if !is_whole {
             found.retain(Invocation::has_label);
-            let effect = if found.is_empty() { "it is skipped" } else { "its arguments may be short" };
-            let message = format_args!("{}: the file breaks off in this command, so {effect}", line.at);
-            warnings.add("cut command files", message);
+            self.is_cut = found.is_empty();
+            if let Some(last) = found.last_mut() {
+                last.args = Err("the file may break off in them; if it is whole, end it with a line break");
+            } else {
+                let message =
+                    format_args!("{}: the file breaks off in this command, so it is skipped", line.at);
+                warnings.add("cut command files", message);
+            }
         } else if found.is_empty() && line.text.starts_with(b"-") && command != b"wait" {
             let message = format_args!("{}: the command runs no program of the benchmark; skipped", line.at);
             warnings.add("commands without a program", message);
@@ -151,7 +159,7 @@ impl Setting<'_> {
             stdout: stream(1),
             stderr: stream(2),
             mix_file: invocation.mix_file.as_ref().map(|file| self.path(file)),
-            args: invocation.args.iter().map(|arg| self.moved(arg)).collect(),
+            args: invocation.args.map(|args| args.iter().map(|arg| self.moved(arg)).collect()),
             env: self.env.clone(),
         }
     }

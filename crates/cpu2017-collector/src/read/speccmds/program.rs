@@ -13,7 +13,7 @@ const MAX_QUOTING_DEPTH: usize = 3;
 pub struct Invocation {
     /// The program's file name, without folders.
     pub exe: Vec<u8>,
-    pub args: Vec<Vec<u8>>,
+    pub args: Result<Vec<Vec<u8>>, &'static str>,
     pub streams: Streams<Vec<u8>>,
     pub mix_file: Option<Vec<u8>>,
     likeness: Likeness,
@@ -62,7 +62,7 @@ impl Finder<'_> {
     }
 
     fn in_command(&self, command: SimpleCommand, depth: usize) -> Vec<Invocation> {
-        let SimpleCommand { mut words, streams } = command;
+        let SimpleCommand { mut words, streams, last_expanded } = command;
         let candidates = words.iter().enumerate().filter_map(|(at, word)| Some((self.likeness(word)?, at)));
         let best = candidates.min_by_key(|&(likeness, _)| std::cmp::Reverse(likeness));
 
@@ -76,6 +76,19 @@ impl Finder<'_> {
         }
         if let Some((likeness, at)) = best.filter(|_| found.is_empty()) {
             let args = words.split_off(at + 1);
+            let (args, likeness) = if is_copied(&words) {
+                // A later command that runs the copy is the better guide.
+                (
+                    Err("the program is copied, and nothing that runs the copy was found"),
+                    Likeness::InRunFolder,
+                )
+            } else if is_option_value(&words) {
+                (Err("a wrapper takes the program as an option"), likeness)
+            } else if last_expanded > Some(at) {
+                (Err("they hold a shell variable or substitution"), likeness)
+            } else {
+                (Ok(args), likeness)
+            };
             let exe = file_name(&words[at]).1.to_vec();
             found.push(Invocation { exe, args, streams, mix_file: None, likeness });
         }
@@ -102,6 +115,25 @@ impl Finder<'_> {
             Some(_) if parent.starts_with(b"run_") => Some(Likeness::HasTune),
             _ => (parent == self.run_folder).then_some(Likeness::InRunFolder),
         }
+    }
+}
+
+/// `words` end with the program, as in `cp ../run_base_test_x.0000/mcf_r_base.x`.
+fn is_copied(words: &[Vec<u8>]) -> bool {
+    words
+        .iter()
+        .any(|word| matches!(file_name(word).1, b"cp" | b"scp" | b"rsync" | b"install" | b"ln" | b"push"))
+}
+
+/// `words` end with the program, as in gem5's `se.py -c PROGRAM` and `se.py --cmd=PROGRAM`.
+fn is_option_value(words: &[Vec<u8>]) -> bool {
+    match words {
+        [.., program] if program.starts_with(b"-") => true,
+        [wrapper @ .., option, _] => {
+            matches!(&option[..], b"-c" | b"--cmd" | b"--binary")
+                && wrapper.iter().any(|word| word.ends_with(b".py"))
+        }
+        _ => false,
     }
 }
 

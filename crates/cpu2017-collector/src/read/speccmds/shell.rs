@@ -9,6 +9,8 @@ use super::Streams;
 pub struct SimpleCommand {
     pub words: Vec<Vec<u8>>,
     pub streams: Streams<Vec<u8>>,
+    /// The position of the last word that a shell would expand, as it does `$HOME`.
+    pub last_expanded: Option<usize>,
 }
 
 pub fn split(mut text: &[u8], backslash_escapes: bool) -> Vec<SimpleCommand> {
@@ -39,6 +41,11 @@ pub fn split(mut text: &[u8], backslash_escapes: bool) -> Vec<SimpleCommand> {
             }
             _ => {
                 let (word, rest) = word(text, backslash_escapes);
+                let typed = &text[..text.len() - rest.len()];
+                if typed.iter().find(|byte| b"'\\$`".contains(byte)).is_some_and(|byte| b"$`".contains(byte))
+                {
+                    command.last_expanded = Some(command.words.len());
+                }
                 text = rest;
                 if word.len() == 1 && is_digits(&word) && matches!(text, [b'<' | b'>', ..]) {
                     descriptor = Some(usize::from(word[0] - b'0'));
