@@ -10,7 +10,6 @@ use shared::io::output::Output;
 use shared::report::{Destination, Format};
 
 use crate::Options;
-use crate::read::recording::Samples;
 use crate::read::source::{DEFAULT_TEMPLATE, Source};
 use crate::read::template::Template;
 use crate::read::time_keys::TimeKeys;
@@ -90,17 +89,22 @@ impl Cli {
         let destination = Destination::new(format, output).with_figure(self.figure)?;
         check_one_stdin([&self.infile, &self.indir])?;
         let time_keys = self.window.map(|(start, end)| TimeKeys::in_system_zone(start, end)).transpose()?;
-        let samples =
-            if time_keys.is_some() { Samples::ByTime } else { Samples::AfterTheFirst(self.skip_samples) };
+        let recording_request = recording::Request {
+            skipped_samples: if time_keys.is_some() { 0 } else { self.skip_samples },
+            idle_thresholds: self.idle_thresholds,
+            keeps_stamps: time_keys.is_some(),
+        };
+        let first_record_wins = self.mpstat_file.is_none() && self.indir.is_dir() && !self.join;
         Ok(Options {
             log: self.infile,
             log_request: log::Request {
                 source: Source::find(self.indir, self.mpstat_file)?,
                 skipped_names: self.skip_name,
                 needs_whole_lines: self.join || time_keys.is_some(),
+                first_record_wins,
                 time_keys,
             },
-            recording_request: recording::Request { samples, idle_thresholds: self.idle_thresholds },
+            recording_request,
             join: self.join,
             record_name: self.name,
             fields: self.fields.iter().map(|name| name.trim().to_owned()).collect(),

@@ -78,13 +78,11 @@ fn read_and_match(options: &Options, warnings: &mut Warnings) -> Result<(Sweep, 
         None => sweep.select_all_samples(),
         Some((time_keys, spool)) => {
             window::place_recordings(&mut sweep, &time_keys.zone, warnings);
-            let mut missed = Warnings::default();
             spool.replay_records(|record| {
-                window::assign(&mut sweep, record, &mut missed);
+                window::assign(&mut sweep, record, warnings);
                 Ok(())
             })?;
             window::check_any_met(&sweep, &time_keys.zone)?;
-            warnings.append(missed);
         }
     }
     Ok((sweep, spool))

@@ -40,7 +40,8 @@ impl Records {
                 for configuration in &sweep.configurations {
                     let params = configuration.params.clone();
                     let mut record = Record { name: name.as_str().into(), params, attributes: Fields::new() };
-                    for load in configuration.samples.of(&sweep[configuration.recording].loads) {
+                    let loads = &sweep[configuration.recording].loads;
+                    for load in configuration.samples.ranges().flat_map(|samples| &loads[samples]) {
                         record.attributes = load.attributes();
                         each(Item::Record(Row { record: &record, sample: Some(load), has_new_keys: true }))?;
                     }

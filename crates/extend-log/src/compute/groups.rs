@@ -9,7 +9,9 @@ use shared::base::text::excerpt;
 use shared::number::statistics::Moments;
 use shared::table::check_size;
 
-use super::summary::{Group, Measure};
+use super::summary::Group;
+use super::totals::{Adder, Totals, Weighted};
+use crate::model::load::Measure;
 use crate::model::record::{Value, fields};
 use crate::model::sweep::{ConfigurationId, LoggedRecord, Selection, Sweep};
 
@@ -61,7 +63,9 @@ impl<'a> Groups<'a> {
                 let message = format_args!("{log}:{line}: {name} is {value}, so its mean has no value");
                 warnings.add("attributes without a mean", message);
             }
-            add(&mut group.values, Measure::Attribute(name.to_str_lossy().into_owned()), value);
+            let one = Moments::one(value);
+            let known = group.values.entry(Measure::Attribute(name.to_str_lossy().into_owned()));
+            known.and_modify(|all| *all = Moments::pooled([*all, one]).unwrap_or(one)).or_insert(one);
             self.attributes.insert(name);
         }
         check_size(self.groups.len(), 1 + sweep.key_params.len() + self.attributes.len())
@@ -81,14 +85,11 @@ impl<'a> Groups<'a> {
         let name_key = if params.iter().any(|param| *param == b"name") { "record" } else { "name" };
         let name_key = varies(keys().map(|(_, name)| name)).then_some(name_key);
 
-        let mut groups = Vec::new();
+        let (mut groups, mut adder) = (Vec::new(), Adder::new(sweep));
         for ((id, name), Gathered { mut values, samples }) in self.groups {
-            let loads = || samples.of(&sweep[sweep[id].recording].loads);
-            add(&mut values, Measure::Samples, loads().count() as f64);
-            for load in loads() {
-                load.metrics().for_each(|(name, cpus)| add(&mut values, Measure::Metric(name.into()), cpus));
-                load.counts().for_each(|(name, cpus)| add(&mut values, Measure::Count(name.into()), cpus));
-            }
+            let mut totals = Totals::default();
+            samples.ranges().for_each(|samples| adder.add(&mut totals, sweep[id].recording, samples));
+            values.extend(totals.figures(Weighted::moments));
             check_size(groups.len() + 1, params.len() + values.len())?;
             let own =
                 params.iter().filter_map(|&key| Some((&key[..], sweep[id].params.get(key)?.spelling())));
@@ -108,11 +109,6 @@ impl<'a> Groups<'a> {
             warnings.add("attributes that are no number", message);
         }
     }
-}
-
-fn add(values: &mut BTreeMap<Measure, Moments>, measure: Measure, value: f64) {
-    let one = Moments::one(value);
-    values.entry(measure).and_modify(|all| *all = Moments::pooled([*all, one]).unwrap_or(one)).or_insert(one);
 }
 
 fn varies<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {

@@ -1,6 +1,6 @@
 //! `--join`: adds to each of the log's records the mean load of its samples.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use foldhash::HashMap;
@@ -8,7 +8,8 @@ use shared::base::Warnings;
 use shared::base::text::excerpt;
 use shared::io::logfile::{Malformed, pairs};
 
-use crate::model::load::Load;
+use super::totals::{Adder, Totals};
+use crate::model::load::Measure;
 use crate::model::record::{Fields, Record, Value};
 use crate::model::sweep::{LoggedRecord, RecordingId, Sweep};
 
@@ -21,6 +22,7 @@ type Samples = (RecordingId, Range<usize>);
 
 pub struct Joiner<'a> {
     sweep: &'a Sweep,
+    adder: Adder<'a>,
     means: HashMap<Samples, Fields>,
     record: Record,
     /// All of the last record but its attributes' values.
@@ -36,7 +38,7 @@ pub struct Joined<'a> {
 impl<'a> Joiner<'a> {
     pub fn new(sweep: &'a Sweep) -> Self {
         let record = Record { name: Vec::new(), params: Fields::new(), attributes: Fields::new() };
-        Self { sweep, means: HashMap::default(), record, shape: (None, Vec::new()) }
+        Self { sweep, adder: Adder::new(sweep), means: HashMap::default(), record, shape: (None, Vec::new()) }
     }
 
     pub fn join(&mut self, logged: LoggedRecord<'_>) -> Result<Joined<'_>, Malformed> {
@@ -69,20 +71,15 @@ impl<'a> Joiner<'a> {
         if self.means.len() == REMEMBERED_MEANS {
             self.means.clear();
         }
-        let loads = &self.sweep[samples.0].loads[samples.1.clone()];
-        self.means.entry(samples).or_insert_with(|| mean_load(loads)).clone()
+        let means = self.means.entry(samples).or_insert_with_key(|(recording, samples)| {
+            let mut totals = Totals::default();
+            self.adder.add(&mut totals, *recording, samples.clone());
+            totals.by_measure.remove(&Measure::Busy);
+            let means = totals.by_measure.into_iter().map(|(measure, all)| (measure.name(), all.mean()));
+            means.map(|(name, mean)| (format!("{PREFIX}{name}").into(), Value::Float(mean))).collect()
+        });
+        means.clone()
     }
-}
-
-/// Each mean is over the samples that have its value.
-fn mean_load(loads: &[Load]) -> Fields {
-    let mut sums: BTreeMap<&str, (f64, f64)> = BTreeMap::new();
-    for (name, value) in loads.iter().flat_map(|load| load.metrics().chain(load.counts())) {
-        let (sum, count) = sums.entry(name).or_default();
-        (*sum, *count) = (*sum + value, *count + 1.0);
-    }
-    let attribute = |(name, (sum, count))| (format!("{PREFIX}{name}").into(), Value::Float(sum / count));
-    sums.into_iter().map(attribute).collect()
 }
 
 /// The log's own attributes that are named like the added ones.
@@ -103,10 +100,9 @@ impl ClashingKeys {
             return;
         }
         let loads = sweep.recordings.iter().flat_map(|recording| &recording.loads);
+        let measures = loads.flat_map(|load| load.known()).filter(|(measure, _)| **measure != Measure::Busy);
         let mut measured = BTreeSet::new();
-        measured.extend(
-            loads.flat_map(|load| load.metrics().chain(load.counts())).map(|(name, _)| name.as_bytes()),
-        );
+        measured.extend(measures.map(|(measure, _)| measure.name().as_bytes()));
         for name in self.0.iter().filter(|name| measured.contains(name.as_slice())) {
             let name = excerpt(name);
             let message = format_args!(

@@ -4,4 +4,5 @@ pub mod groups;
 pub mod join;
 pub mod summary;
 pub mod timeline;
+pub mod totals;
 pub mod window;

@@ -10,41 +10,14 @@ use shared::number::statistics::{Moments, Sample};
 use shared::table::check_size;
 
 use super::join::PREFIX;
+use crate::model::load::Measure;
 
 pub const CPUS: &str = "CPUs";
-
-/// What a summary can show, in the order of a table's columns.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Measure {
-    /// One of the benchmark's own.
-    Attribute(String),
-    Samples,
-    /// `usr`, `idle`, ..., in CPUs.
-    Metric(String),
-    /// `nle99`, ...
-    Count(String),
-}
 
 /// A configuration's attributes over its records, and its load over its samples.
 pub struct Group {
     pub params: Params,
     pub values: BTreeMap<Measure, Moments>,
-}
-
-impl Measure {
-    fn name(&self) -> &str {
-        match self {
-            Self::Samples => "samples",
-            Self::Attribute(name) | Self::Metric(name) | Self::Count(name) => name,
-        }
-    }
-
-    fn unit(&self) -> &'static str {
-        match self {
-            Self::Attribute(_) | Self::Samples => "",
-            Self::Metric(_) | Self::Count(_) => CPUS,
-        }
-    }
 }
 
 /// Without `chosen` fields, the summary has all that are not zero throughout.
@@ -69,18 +42,25 @@ fn columns<'a>(groups: &'a [Group], chosen: &[String]) -> Result<Vec<(&'a Measur
     let unasked = |measure: &'a Measure| {
         let is_taken = is_own(measure) && all.contains(&Measure::Attribute(measure.name().to_owned()));
         let name = format!("{}{}", if is_taken { PREFIX } else { "" }, measure.name());
-        (measure, Field::new(name, measure.unit()))
+        (measure, Field::new(name, unit(measure)))
     };
     let asked = |name: &String| {
         let is_prefixed = |own: &&&Measure| is_own(own) && name.strip_prefix(PREFIX) == Some(own.name());
         let found = all.iter().find(|known| known.name() == name).or_else(|| all.iter().find(is_prefixed));
-        found.map(|&found| (found, Field::new(name, found.unit()))).ok_or_else(|| unknown(name, &all))
+        found.map(|&found| (found, Field::new(name, unit(found)))).ok_or_else(|| unknown(name, &all))
     };
     if !chosen.is_empty() {
         return chosen.iter().map(asked).collect();
     }
     let not_zero = values().filter(|(_, values)| values.mean() != 0.0).map(|(measure, _)| measure);
     Ok(not_zero.collect::<BTreeSet<_>>().into_iter().map(unasked).collect())
+}
+
+fn unit(measure: &Measure) -> &'static str {
+    match measure {
+        Measure::Attribute(_) | Measure::Samples => "",
+        Measure::Busy | Measure::Metric(_) | Measure::Count(_) => CPUS,
+    }
 }
 
 fn unknown(name: &str, all: &BTreeSet<&Measure>) -> anyhow::Error {

@@ -4,14 +4,26 @@ use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::model::stamp::{DATE_ORDERS, Day, Period, Since, Stamp, Time};
+use crate::model::stamp::{
+    DATE_ORDERS, DAY_SECONDS, Day, LONGEST_STEP_BACK_SECONDS, Period, Since, Stamp, Time,
+};
 
-const DAY_SECONDS: i64 = 86_400;
-/// A stamp that is earlier than the one before by more than this is the next day's. By less, the clock was set back.
-const LONGEST_STEP_BACK_SECONDS: i64 = 2 * 3600;
+/// A sample's own stamp, and the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interval {
+    pub start: Option<i64>,
+    pub end: i64,
+}
 
-/// For each stamp, the time that its sample certainly lies within, if its start is known.
-pub type Timeline = Vec<Option<Period>>;
+impl Interval {
+    /// The time that the sample certainly lies within. A stamp is cut to whole seconds, so its sample may
+    /// have ended almost a second later.
+    pub fn period(&self) -> Option<Period> {
+        self.start.map(|start| Period { start, end: self.end + 1 })
+    }
+}
+
+pub type Timeline = Vec<Interval>;
 
 /// A timeline for each way to read the dates: `03/11/22` has three, and `2026-12-25` one.
 pub fn readings(stamps: &[Stamp], zone: &TimeZone) -> Vec<Timeline> {
@@ -25,7 +37,7 @@ pub fn readings(stamps: &[Stamp], zone: &TimeZone) -> Vec<Timeline> {
 }
 
 fn timeline(stamps: &[Stamp], date_order: usize, zone: &TimeZone) -> Option<Timeline> {
-    let mut periods = Timeline::with_capacity(stamps.len());
+    let mut intervals = Timeline::with_capacity(stamps.len());
     let mut last_end = None;
     for stamps in stamps.chunk_by(|a, b| a.day == b.day) {
         let (date, zone) = match stamps[0].day {
@@ -41,7 +53,7 @@ fn timeline(stamps: &[Stamp], date_order: usize, zone: &TimeZone) -> Option<Time
         for stamp in stamps {
             let since = match stamp.since {
                 Since::Time(time) => clock.advance(time),
-                Since::Unknown | Since::Boot | Since::SecondsBefore(_) => None,
+                Since::Unknown | Since::SecondsBefore(_) => None,
             };
             let end = clock.advance(stamp.time?)?;
             let start = match stamp.since {
@@ -50,14 +62,13 @@ fn timeline(stamps: &[Stamp], date_order: usize, zone: &TimeZone) -> Option<Time
                     let start = end - i64::from(length);
                     last_end.filter(|last_end: &i64| last_end.abs_diff(start) <= 1).or(Some(start))
                 }
-                Since::Unknown | Since::Boot | Since::Time(_) => since,
+                Since::Unknown | Since::Time(_) => since,
             };
             last_end = Some(end);
-            // A stamp is cut to whole seconds, so its sample may have ended almost a second later.
-            periods.push(start.map(|start| Period { start, end: end + 1 }));
+            intervals.push(Interval { start, end });
         }
     }
-    Some(periods)
+    Some(intervals)
 }
 
 /// mpstat's JSON has the date on which it began, and no time before the first sample's end.

@@ -6,9 +6,10 @@ use jiff::tz::TimeZone;
 use shared::base::Warnings;
 use shared::base::text::{counted, excerpt};
 
-use super::timeline::{self, Timeline};
-use crate::model::stamp::{Day, Period, Since};
-use crate::model::sweep::{LoggedRecord, Recording, Sweep};
+use super::timeline::{self, Interval, Timeline};
+use crate::model::recording::Recording;
+use crate::model::stamp::{Day, Period};
+use crate::model::sweep::{LoggedRecord, Sweep};
 
 const USE_ISO: &str = "record with S_TIME_FORMAT=ISO";
 
@@ -23,29 +24,42 @@ pub fn place_recordings(sweep: &mut Sweep, zone: &TimeZone, warnings: &mut Warni
         let Some(logged) = logged.filter(|_| !recording.loads.is_empty()) else { continue };
         let name = recording.file.clone().unwrap_or_default();
         let name = name.display();
-        match choose_timeline(recording, logged, zone) {
-            Ok(timeline) => {
-                let overlapping = arrange(recording, timeline);
-                if overlapping > 0 {
-                    let message = format_args!(
-                        "{name}: the clock goes back, so the times of {} come twice, and those are left out; \
+        match place(recording, logged, zone, sweep.has_absolute_times) {
+            Ok(0) => {}
+            Ok(overlapping) => {
+                let message = format_args!(
+                    "{name}: the clock goes back, so the times of {} come twice, and those are left out; \
                          if summer time ended, set TZ to the recording's zone",
-                        counted(overlapping, "sample")
-                    );
-                    warnings.add("files whose clock goes back", message);
-                }
+                    counted(overlapping, "sample")
+                );
+                warnings.add("files whose clock goes back", message);
             }
             Err(cause) => {
                 warnings.add("files without load", format_args!("{name}: {cause}; its records get no load"));
                 recording.loads.clear();
             }
         }
-        if let Some((word, own)) = foreign_zone(recording, zone).filter(|_| sweep.has_absolute_times) {
-            let message =
-                format_args!("{name}: its times say {word}, but are read as {own}; set TZ to their zone");
-            warnings.add("files from another time zone", message);
+    }
+}
+
+/// Returns how many samples were left out because their times come twice.
+fn place(recording: &mut Recording, logged: Period, zone: &TimeZone, zone_matters: bool) -> Result<usize> {
+    let word = recording.zone_word.as_deref().filter(|_| zone_matters);
+    let timeline = match word {
+        Some("UTC" | "GMT") => choose_timeline(recording, logged, &TimeZone::UTC)?,
+        _ => choose_timeline(recording, logged, zone)?,
+    };
+    if let Some(word) = word.filter(|word| !["UTC", "GMT"].contains(word)) {
+        let own = zone.to_offset_info(Timestamp::from_second(timeline[0].end)?);
+        if own.abbreviation() != word {
+            bail!(
+                "its times say {}, but TZ says {}; set TZ to their zone",
+                excerpt(word),
+                own.abbreviation()
+            );
         }
     }
+    Ok(arrange(recording, timeline))
 }
 
 /// Of the ways to read the recording's dates, the one that meets the log's.
@@ -54,7 +68,7 @@ fn choose_timeline(recording: &Recording, logged: Period, zone: &TimeZone) -> Re
     if readings.is_empty() {
         bail!(why_undated(recording));
     }
-    let whole = |timeline: &Timeline| Period::around(timeline.iter().flatten().copied());
+    let whole = |timeline: &Timeline| Period::around(timeline.iter().filter_map(Interval::period));
     let meeting: Vec<Period> =
         readings.iter().filter_map(whole).filter(|whole| whole.overlaps(logged)).collect();
     if let [one, another, ..] = meeting[..] {
@@ -69,12 +83,7 @@ fn choose_timeline(recording: &Recording, logged: Period, zone: &TimeZone) -> Re
     });
     let nearest = readings.swap_remove(0);
     if whole(&nearest).is_none() {
-        let is_since_boot = recording.stamps[0].since == Since::Boot;
-        bail!(if is_since_boot {
-            "the mean since boot lies in no window"
-        } else {
-            "no sample has a known start"
-        });
+        bail!("no sample has a known start");
     }
     Ok(nearest)
 }
@@ -91,44 +100,54 @@ fn why_undated(recording: &Recording) -> String {
     }
 }
 
-/// Keeps the loads that have a period, in order of time. Returns how many overlapped an earlier one, and went.
+/// Keeps the loads that have a period, in order of time. Returns how many overlapped another, and went.
+///
+/// Of two recordings of the same time, one is enough. Where one recording's clock went back, nothing says which
+/// of the two samples a run had, so both go.
 fn arrange(recording: &mut Recording, timeline: Timeline) -> usize {
-    recording.stamps = Vec::new();
-    let loads = &mut recording.loads;
-    loads.iter_mut().zip(timeline).for_each(|(load, period)| load.period = period);
-    loads.retain(|load| load.period.is_some());
-    let placed = loads.len();
-    loads.sort_unstable_by_key(|load| (load.period.map(|period| period.start), load.index));
-    let mut last_stamp = i64::MIN;
-    loads.retain(|load| match load.period {
-        // A period ends a second after its stamp, at which the next begins.
-        Some(Period { start, end }) if last_stamp <= start && start < end => {
-            last_stamp = end - 1;
-            true
+    let stamps = std::mem::take(&mut recording.stamps);
+    let mut order: Vec<(Period, usize)> =
+        timeline.into_iter().zip(0..).filter_map(|(own, position)| Some((own.period()?, position))).collect();
+    order.sort_unstable_by_key(|&(period, position)| (period.start, position));
+    let (loads, placed) = (&mut recording.loads, order.len());
+    let mut last: Option<(Period, usize)> = None;
+    for (period, position) in order.into_iter().filter(|(period, _)| period.start < period.end) {
+        match last {
+            // A period ends a second after its stamp, at which the next begins.
+            Some((before, earlier)) if period.start < before.end - 1 => {
+                loads[earlier].period.take_if(|_| stamps[earlier].day == stamps[position].day);
+            }
+            _ => (loads[position].period, last) = (Some(period), Some((period, position))),
         }
-        _ => false,
-    });
+    }
+    loads.retain(|load| load.period.is_some());
+    loads.sort_unstable_by_key(|load| (load.period.map(|period| period.start), load.index));
+    let lengths = loads.iter().filter_map(|load| load.period).map(|period| period.end - 1 - period.start);
+    recording.seconds_before =
+        lengths.scan(0, |sum, length| Some(std::mem::replace(sum, *sum + length))).collect();
     placed - loads.len()
-}
-
-/// The zone that the stamps name and the one that they were read in, if those differ.
-fn foreign_zone<'a>(recording: &'a Recording, zone: &TimeZone) -> Option<(&'a str, String)> {
-    let word = recording.zone_word.as_deref()?;
-    let info = zone.to_offset_info(Timestamp::from_second(recording.loads.first()?.period?.end - 1).ok()?);
-    let is_same = word == info.abbreviation() || (["UTC", "GMT"].contains(&word) && info.offset().is_zero());
-    (!is_same).then(|| (word, info.abbreviation().to_owned()))
 }
 
 /// Adds a record's samples to those of its configuration, or warns that it has none.
 pub fn assign(sweep: &mut Sweep, record: LoggedRecord<'_>, warnings: &mut Warnings) {
     let Some((id, window)) = record.configuration.zip(record.window) else { return };
-    let samples = sweep.samples_in(id, Some(window));
-    if samples.is_empty() && !sweep[sweep[id].recording].loads.is_empty() {
-        let message = format_args!(
-            "{}:{}: no whole sample lies between the record's times, so it gets no load",
-            sweep.log_name, record.line
-        );
-        warnings.add("records without a whole sample", message);
+    let (samples, recording) = (sweep.samples_in(id, Some(window)), &sweep[sweep[id].recording]);
+    let at = format_args!("{}:{}", sweep.log_name, record.line);
+    if samples.is_empty() && !recording.loads.is_empty() {
+        match recording.seconds_covered(recording.samples_in(window), window) {
+            0 => {
+                let message =
+                    format_args!("{at}: no whole sample lies between the record's times, so it gets no load");
+                warnings.add("records without a whole sample", message);
+            }
+            covered => {
+                let run = window.end - window.start;
+                let message = format_args!(
+                    "{at}: the samples cover only {covered} s of the run's {run} s, so it gets no load"
+                );
+                warnings.add("runs that the samples cover little of", message);
+            }
+        }
     }
     sweep.configurations[id.0].samples.add(samples);
 }
@@ -143,8 +162,8 @@ pub fn check_any_met(sweep: &Sweep, zone: &TimeZone) -> Result<()> {
     };
     let range = |start, end| format!("from {} to {}", shown(start, zone), shown(end, zone));
     bail!(
-        "no record has a whole sample between its times: the records run {}, and the samples {}. \
-         If these should meet, set TZ to the time zone of the recording; if they do, the runs are too short",
+        "no record's run is covered by whole samples: the records run {}, and the samples {}. \
+         If these should meet, set TZ to the time zone of the recording; if they do, the runs or the recording are too short",
         range(logged.start.min(logged.end), logged.end),
         range(recorded.start, recorded.end - 1),
     )

@@ -6,52 +6,81 @@ use super::record::{Fields, Value};
 use super::sample::Sample;
 use super::stamp::Period;
 
+/// In these states a CPU runs none of the machine's work.
+const NOT_BUSY: [&str; 3] = ["idle", "iowait", "steal"];
+
+/// What a summary can show, in the order of a table's columns.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Measure {
+    /// One of the benchmark's own.
+    Attribute(String),
+    Samples,
+    /// The sum of the metrics in which a CPU works.
+    Busy,
+    /// `usr`, `idle`, ..., in CPUs.
+    Metric(String),
+    /// `nle99`, ...: how many CPUs were at most that idle.
+    Count(String),
+}
+
+impl Measure {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Samples => "samples",
+            Self::Busy => "busy",
+            Self::Attribute(name) | Self::Metric(name) | Self::Count(name) => name,
+        }
+    }
+}
+
 /// The load during one sample. 2.0 means two full CPUs.
 #[derive(Clone, Debug)]
 pub struct Load {
     /// The sample's position in its file, from 0.
     pub index: usize,
     pub timestamp: Option<Box<str>>,
+    /// In seconds, if the recording shows it.
+    pub length: Option<u32>,
     /// The time that the sample certainly lies within. Only `--window` works it out.
     pub period: Option<Period>,
-    /// Shared between samples, since the names take more memory than the values.
-    names: Arc<Names>,
-    /// One for each name, and NaN where the sample lacks a number.
-    values: Box<[f64]>,
-}
-
-#[derive(Debug, Default)]
-struct Names {
-    metrics: Vec<String>,
-    counts: Vec<String>,
+    /// Successive samples share these, since the names take more memory than the values.
+    pub measures: Arc<[Measure]>,
+    /// One for each measure, and NaN where the sample lacks a number.
+    pub values: Box<[f64]>,
 }
 
 /// Turns the samples of one file into loads.
 pub struct Meter<'a> {
     idle_thresholds: &'a [f64],
-    names: Arc<Names>,
+    metrics: Vec<String>,
+    measures: Arc<[Measure]>,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(idle_thresholds: &'a [f64]) -> Self {
-        Self { idle_thresholds, names: Arc::default() }
+        Self { idle_thresholds, metrics: Vec::new(), measures: Arc::default() }
     }
 
     /// `None` if the sample holds no CPU load.
     pub fn load(&mut self, sample: &Sample, index: usize) -> Option<Load> {
-        if self.names.metrics != sample.metrics {
-            let counts = self.idle_thresholds.iter().map(|threshold| format!("nle{threshold}")).collect();
-            self.names = Arc::new(Names { metrics: sample.metrics.clone(), counts });
-        }
         let cpus = cpus_by_metric(sample).filter(|cpus| cpus.iter().any(|cpus| cpus.is_finite()))?;
+        if self.metrics != sample.metrics {
+            self.metrics.clone_from(&sample.metrics);
+            let metrics = sample.metrics.iter().cloned().map(Measure::Metric);
+            let counts = self.idle_thresholds.iter().map(|limit| Measure::Count(format!("nle{limit}")));
+            self.measures = [Measure::Busy].into_iter().chain(metrics).chain(counts).collect();
+        }
+        let working = sample.metrics.iter().zip(&cpus).filter(|(name, _)| !NOT_BUSY.contains(&name.as_str()));
+        let busy = working.fold(0.0, |sum, (_, cpus)| sum + cpus);
         let counts = self.idle_thresholds.iter().map(|&limit| busy_cpus(sample, limit));
         let counts = counts.map(|count| count.map_or(f64::NAN, |count| count as f64));
         Some(Load {
             index,
             timestamp: sample.timestamp.as_deref().map(Box::from),
+            length: None,
             period: None,
-            names: Arc::clone(&self.names),
-            values: cpus.iter().copied().chain(counts).collect(),
+            measures: Arc::clone(&self.measures),
+            values: [busy].into_iter().chain(cpus).chain(counts).collect(),
         })
     }
 }
@@ -81,24 +110,18 @@ fn busy_cpus(sample: &Sample, idle_limit: f64) -> Option<usize> {
 }
 
 impl Load {
-    /// The load as a record's attributes.
+    /// The measures that have a value.
+    pub fn known(&self) -> impl Iterator<Item = (&Measure, f64)> {
+        self.measures.iter().zip(self.values.iter().copied()).filter(|(_, value)| value.is_finite())
+    }
+
+    /// The load as the attributes of a log's record.
     pub fn attributes(&self) -> Fields {
-        let metrics = self.metrics().map(|(name, cpus)| (name.into(), Value::Float(cpus)));
-        let counts = self.counts().map(|(name, count)| (name.into(), Value::Integer(count.to_string())));
-        metrics.chain(counts).collect()
+        let attribute = |(measure, value): (&Measure, f64)| match measure {
+            Measure::Metric(name) => Some((name.as_str().into(), Value::Float(value))),
+            Measure::Count(name) => Some((name.as_str().into(), Value::Integer(value.to_string()))),
+            _ => None,
+        };
+        self.known().filter_map(attribute).collect()
     }
-
-    /// `usr`, `idle`, ..., in CPUs.
-    pub fn metrics(&self) -> impl Iterator<Item = (&str, f64)> {
-        known(&self.names.metrics, &self.values)
-    }
-
-    /// `nle99`, ...: how many CPUs were at most that idle.
-    pub fn counts(&self) -> impl Iterator<Item = (&str, f64)> {
-        known(&self.names.counts, &self.values[self.names.metrics.len()..])
-    }
-}
-
-fn known<'a>(names: &'a [String], values: &'a [f64]) -> impl Iterator<Item = (&'a str, f64)> {
-    names.iter().map(String::as_str).zip(values.iter().copied()).filter(|(_, value)| value.is_finite())
 }

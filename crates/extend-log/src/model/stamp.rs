@@ -2,6 +2,10 @@
 
 use jiff::civil::Date;
 
+pub const DAY_SECONDS: i64 = 86_400;
+/// A stamp that is earlier than the one before by more than this is the next day's. By less, the clock was set back.
+pub const LONGEST_STEP_BACK_SECONDS: i64 = 2 * 3600;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stamp {
     pub day: Day,
@@ -36,8 +40,6 @@ pub enum Day {
 pub enum Since {
     #[default]
     Unknown,
-    /// The one sample of mpstat without an interval.
-    Boot,
     Time(Time),
     /// sadf prints each sample's length.
     SecondsBefore(u32),

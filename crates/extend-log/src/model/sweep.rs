@@ -1,13 +1,12 @@
 //! A log's configurations, and the recordings of their load.
 
 use std::ops::{Index, Range};
-use std::path::PathBuf;
 
 use shared::io::logfile::RecordText;
 
-use super::load::Load;
 use super::record::Fields;
-use super::stamp::{Period, Stamp};
+use super::recording::Recording;
+use super::stamp::Period;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ConfigurationId(pub usize);
@@ -37,20 +36,10 @@ pub struct Configuration {
     pub recording: RecordingId,
     /// From the start of its first record to the end of its last.
     pub period: Option<Period>,
+    /// Its records differ in a parameter, and nothing says when each ran, so that none has a known load.
+    pub is_mixed: bool,
     /// The samples of all its records.
     pub samples: Selection,
-}
-
-/// The load in one file.
-#[derive(Debug, Default)]
-pub struct Recording {
-    pub file: Option<PathBuf>,
-    /// Empty if the file is missing or unusable. Once they have periods, they are in order of time.
-    pub loads: Vec<Load>,
-    /// For `--window`, one for each load, until they have been turned into periods.
-    pub stamps: Vec<Stamp>,
-    /// The time zone that the stamps name, as in `10:48:00 AM IST`.
-    pub zone_word: Option<String>,
 }
 
 /// A line of the log that `--join` keeps.
@@ -89,21 +78,22 @@ impl Index<RecordingId> for Sweep {
 
 impl Sweep {
     /// The positions of a record's samples in its configuration's recording.
+    /// Samples that stand for less than half of a run do not give its load.
     pub fn samples_in(&self, configuration: ConfigurationId, window: Option<Period>) -> Range<usize> {
-        let loads = &self[self[configuration].recording].loads;
+        let recording = &self[self[configuration].recording];
         let Some(window) = window else {
-            return 0..loads.len();
+            return 0..if self[configuration].is_mixed { 0 } else { recording.loads.len() };
         };
-        let first = loads.partition_point(|load| load.period.is_some_and(|own| own.start < window.start));
-        first
-            ..first
-                + loads[first..].partition_point(|load| load.period.is_some_and(|own| own.end <= window.end))
+        let samples = recording.samples_in(window);
+        let is_covered = 2 * recording.seconds_covered(samples.clone(), window) >= window.end - window.start;
+        if is_covered { samples } else { 0..0 }
     }
 
     /// Gives each configuration the whole of its recording.
     pub fn select_all_samples(&mut self) {
-        for configuration in &mut self.configurations {
-            configuration.samples.add(0..self.recordings[configuration.recording.0].loads.len());
+        for id in 0..self.configurations.len() {
+            let samples = self.samples_in(ConfigurationId(id), None);
+            self.configurations[id].samples.add(samples);
         }
     }
 
@@ -130,7 +120,7 @@ impl Selection {
         self.ranges.splice(touched, [merged]);
     }
 
-    pub fn of<'a>(&self, loads: &'a [Load]) -> impl Iterator<Item = &'a Load> {
-        self.ranges.iter().flat_map(|range| &loads[range.clone()])
+    pub fn ranges(&self) -> impl Iterator<Item = Range<usize>> {
+        self.ranges.iter().cloned()
     }
 }

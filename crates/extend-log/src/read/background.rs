@@ -9,7 +9,7 @@ use shared::base::Warnings;
 use shared::base::parallel::{self, Thread};
 
 use super::recording::Request;
-use crate::model::sweep::Recording;
+use crate::model::recording::Recording;
 
 /// Another thread is worth starting each time the files add up to this much more.
 const BYTES_FOR_A_THREAD: u64 = 1 << 20;

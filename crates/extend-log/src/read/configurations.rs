@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use anyhow::{Result, bail};
 use foldhash::HashMap;
 use shared::base::Warnings;
 use shared::base::text::excerpt;
@@ -21,6 +22,10 @@ const REMEMBERED_BYTES: usize = 1024;
 /// More differing parameters than this tell a user nothing new.
 const DIFFERING_PARAMS: usize = 100;
 
+/// A configuration takes a kilobyte of memory, and each of its parameters 200 bytes more.
+const MAX_CONFIGURATIONS: usize = 250_000;
+const MAX_PARAMS: usize = 2_000_000;
+
 type Texts = Vec<Vec<u8>>;
 
 pub enum Found<'a> {
@@ -33,7 +38,10 @@ pub struct Configurations<'a, F> {
     pub list: Vec<Configuration>,
     source: &'a Source,
     time_keys: Option<&'a TimeKeys>,
+    first_record_wins: bool,
     on_recording: F,
+    /// Of all configurations together.
+    params: usize,
     /// By the values of the template's parameters.
     recordings: HashMap<Texts, RecordingId>,
     /// By recording and, with `--window`, by the other parameters.
@@ -44,12 +52,19 @@ pub struct Configurations<'a, F> {
 
 impl<'a, F: FnMut(Vec<PathBuf>)> Configurations<'a, F> {
     /// `on_recording` gets the possible paths of each recording, when a record first needs it.
-    pub fn new(source: &'a Source, time_keys: Option<&'a TimeKeys>, on_recording: F) -> Self {
+    pub fn new(
+        source: &'a Source,
+        time_keys: Option<&'a TimeKeys>,
+        first_record_wins: bool,
+        on_recording: F,
+    ) -> Self {
         Self {
             list: Vec::new(),
             source,
             time_keys,
+            first_record_wins,
             on_recording,
+            params: 0,
             recordings: HashMap::default(),
             by_key: HashMap::default(),
             by_spelling: HashMap::default(),
@@ -80,12 +95,29 @@ impl<'a, F: FnMut(Vec<PathBuf>)> Configurations<'a, F> {
         let next = ConfigurationId(self.list.len());
         let id = *self.by_key.entry((recording, settings)).or_insert(next);
         if id == next {
-            self.list.push(Configuration { params, recording, period: None, samples: Selection::default() });
+            self.params += params.len();
+            self.list.push(Configuration {
+                params,
+                recording,
+                period: None,
+                is_mixed: false,
+                samples: Selection::default(),
+            });
         } else {
             self.compare(id, &params, at, warnings);
         }
         self.remember(list, id);
         Ok(Found::Configuration(id))
+    }
+
+    pub fn check_limits(&self, at: Location<'_>) -> Result<()> {
+        if self.list.len() > MAX_CONFIGURATIONS || self.params > MAX_PARAMS {
+            bail!(
+                "{at}: more than the limit of {MAX_CONFIGURATIONS} configurations, or of {MAX_PARAMS} parameters \
+                 in all; log what differs in every record, such as a run's number, as an attribute"
+            );
+        }
+        Ok(())
     }
 
     /// The parameters that tell the configurations apart.
@@ -128,30 +160,29 @@ impl<'a, F: FnMut(Vec<PathBuf>)> Configurations<'a, F> {
         }
     }
 
-    /// Warns, once for each parameter, when one file stands for what may be two experiments.
+    /// Finds out whether one file stands for two experiments, and warns once for each parameter.
     fn compare(&mut self, id: ConfigurationId, params: &Fields, at: Location<'_>, warnings: &mut Warnings) {
-        let first = &self.list[id.0].params;
-        for name in params.keys().chain(first.keys()) {
-            let (own, earlier) = (params.get(name), first.get(name));
-            if own != earlier
-                && own.map(Value::canonical) != earlier.map(Value::canonical)
-                && self.differing.len() < DIFFERING_PARAMS
-                && self.differing.insert(name.clone())
-            {
-                let name = excerpt(name);
-                let remedy = match self.source {
-                    Source::Folder(..) => {
-                        format!("if each has its own file, add {{{name}}} to --mpstat-file")
-                    }
-                    Source::File(_) => {
-                        "to give each the load of its own time, add --window START,END".to_owned()
-                    }
-                };
-                let message = format_args!(
-                    "{at}: the record shares its mpstat file with an earlier one that differs in {name}; {remedy}"
-                );
-                warnings.add("parameters that differ within one file", message);
+        let Configuration { params: first, is_mixed, .. } = &mut self.list[id.0];
+        let differs = |name: &&Vec<u8>| {
+            let (own, earlier) = (params.get(*name), first.get(*name));
+            own != earlier && own.map(Value::canonical) != earlier.map(Value::canonical)
+        };
+        for name in params.keys().chain(first.keys()).filter(differs).take(DIFFERING_PARAMS) {
+            *is_mixed = !self.first_record_wins;
+            if self.differing.len() == DIFFERING_PARAMS || !self.differing.insert(name.clone()) {
+                continue;
             }
+            let name = excerpt(name);
+            let outcome = if *is_mixed { "such records get no load" } else { "only the first is written" };
+            let remedy = match self.source {
+                Source::Folder(..) => format!("add {{{name}}} to --mpstat-file, or "),
+                Source::File(_) => String::new(),
+            };
+            let message = format_args!(
+                "{at}: the record shares its mpstat file with an earlier one that differs in {name}, so {outcome}; \
+                 {remedy}give each the load of its own time with --window START,END"
+            );
+            warnings.add("parameters that differ within one file", message);
         }
     }
 }

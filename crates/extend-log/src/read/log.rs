@@ -24,6 +24,8 @@ pub struct Request {
     pub time_keys: Option<TimeKeys>,
     /// Whether the values at the ends of the lines are used, so that a cut one matters.
     pub needs_whole_lines: bool,
+    /// As in the original, a file's load goes to its first record even if later ones differ in a parameter.
+    pub first_record_wins: bool,
 }
 
 /// Returns the configurations, as yet without recordings. `on_recording` gets the possible paths of
@@ -37,22 +39,22 @@ pub fn scan(
 ) -> Result<Sweep> {
     let mut scanner = Scanner {
         request,
-        configurations: Configurations::new(&request.source, request.time_keys.as_ref(), on_recording),
+        configurations: Configurations::new(
+            &request.source,
+            request.time_keys.as_ref(),
+            request.first_record_wins,
+            on_recording,
+        ),
         has_absolute_times: false,
         unmatched: Warnings::default(),
         first_mismatch: None,
     };
     while let Some((line, ending)) = input.next_line_and_ending()? {
-        match scanner.entry(line, warnings) {
+        let may_be_cut = ending == Ending::EndOfInput && request.needs_whole_lines;
+        match scanner.entry(line, may_be_cut, warnings) {
             Ok(None) => {}
             Ok(Some(entry)) => {
-                if ending == Ending::EndOfInput && request.needs_whole_lines {
-                    let message = format_args!(
-                        "{}: the last line has no newline; if the log is cut there, its last value may be short",
-                        line.at
-                    );
-                    warnings.add("cut logs", message);
-                }
+                scanner.configurations.check_limits(line.at)?;
                 on_entry(entry)?;
             }
             Err(cause) => {
@@ -88,12 +90,20 @@ struct Scanner<'a, F> {
 
 impl<F: FnMut(Vec<PathBuf>)> Scanner<'_, F> {
     /// `None` for a line of other text.
-    fn entry<'l>(&mut self, line: Line<'l>, warnings: &mut Warnings) -> Result<Option<Entry<'l>>, Malformed> {
-        let Some(text) = RecordText::find(line.text)? else {
+    fn entry<'l>(
+        &mut self,
+        line: Line<'l>,
+        may_be_cut: bool,
+        warnings: &mut Warnings,
+    ) -> Result<Option<Entry<'l>>, Malformed> {
+        let Some(mut text) = RecordText::find(line.text)? else {
             return Ok(logfile::is_trace_line(line.text).then_some(Entry::Trace(line.text)));
         };
         let check = |list| logfile::pairs(list).try_for_each(|pair| pair.map(drop));
         check(text.attributes)?;
+        if may_be_cut {
+            text.attributes = without_last_value(text.attributes, line.at, warnings);
+        }
         let mut record = LoggedRecord { text, line: line.at.line, configuration: None, window: None };
         if self.request.skipped_names.iter().any(|name| name.as_bytes() == text.name) {
             check(text.params)?;
@@ -146,4 +156,18 @@ impl<F: FnMut(Vec<PathBuf>)> Scanner<'_, F> {
             )
         });
     }
+}
+
+/// At the very end of a file, `ops=12` may be what is left of `ops=1234`.
+fn without_last_value<'a>(attributes: &'a [u8], at: Location<'_>, warnings: &mut Warnings) -> &'a [u8] {
+    let last = logfile::pairs(attributes).flatten().last().map(|(key, value)| [key, value].join(&b'='));
+    let others = last.as_ref().and_then(|last| attributes.strip_suffix(&last[..]));
+    let outcome = match last.filter(|_| others.is_some()) {
+        Some(last) => format!("{} may be cut, and is left out", excerpt(last)),
+        None => "the record may lack attributes".to_owned(),
+    };
+    let message =
+        format_args!("{at}: the last line has no newline, so {outcome}; if it is whole, add the newline");
+    warnings.add("cut logs", message);
+    others.unwrap_or(attributes)
 }

@@ -34,7 +34,7 @@ fn decimals(summary: &Summary, field: &Field) -> usize {
 pub fn chart(summary: &Summary, is_chosen: bool) -> Chart {
     let peak = |field: &Field| summary.rows_of(field).filter_map(Row::mean).fold(0.0, f64::max);
     // Idle time would dwarf the rest on a large machine.
-    let is_left_out = |name: &str| name == "idle" || name == "samples" || name.starts_with("nle");
+    let is_left_out = |name: &str| ["idle", "busy", "samples"].contains(&name) || name.starts_with("nle");
     let mut fields = summary.fields.clone();
     fields.retain(|field| is_chosen || !is_left_out(&field.name));
     let greatest = fields.iter().filter(|field| field.unit == CPUS).map(peak).fold(0.0, f64::max);

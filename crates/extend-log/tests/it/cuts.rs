@@ -31,8 +31,13 @@ pub fn samples(text: &[u8]) -> (Vec<Sample>, bool) {
 /// The records as `--join` would write them, and whether there was a warning or an error.
 fn records(text: &[u8]) -> (Vec<Record>, bool) {
     let source = Source::Folder("m".into(), "{threads}-{value_size}".parse().unwrap());
-    let request =
-        log::Request { source, skipped_names: Vec::new(), time_keys: None, needs_whole_lines: true };
+    let request = log::Request {
+        source,
+        skipped_names: Vec::new(),
+        time_keys: None,
+        needs_whole_lines: true,
+        first_record_wins: false,
+    };
     let (mut records, mut warnings) = (Vec::new(), Warnings::default());
     let scanned = log::scan(&mut Input::new("f", text), &request, &mut warnings, drop, |entry| {
         if let Entry::Record(record) = entry {
@@ -53,7 +58,7 @@ fn every_cut_of_json_gives_its_whole_samples() {
     for cut in (0..=text.len()).map(|length| &text[..length]) {
         let (samples, has_lost) = samples(cut.as_bytes());
         assert_eq!(samples, all[..count(cut, "}")], "{cut}");
-        assert_eq!(has_lost, count(cut, "{") > samples.len() || !cut.contains("\"statistics\": ["), "{cut}");
+        assert_eq!(has_lost, count(cut, "{") > samples.len() || cut.is_empty(), "{cut}");
     }
 }
 
@@ -137,8 +142,8 @@ proptest! {
         let text = original("log.txt");
         let lines = damaged.split(|&byte| byte == b'\n');
         let intact = lines.filter(|line| text.split(|&byte| byte == b'\n').any(|own| own == *line));
-        let (expected, _) = records(&intact.collect::<Vec<_>>().join(&b'\n'));
-        let (found, _) = records(&[&text[..], &damaged].concat());
+        let (expected, _) = records(&intact.flat_map(|line| [line, b"\n"].concat()).collect::<Vec<_>>());
+        let (found, _) = records(&[&text[..], &damaged, b"\n"].concat());
         let mut found = found[8..].iter();
         prop_assert!(expected.iter().all(|record| found.any(|own| own == record)));
     }

@@ -131,14 +131,14 @@ fn options_choose_names_samples_and_thresholds() {
 #[test]
 fn the_work_is_accounted_for() {
     let sandbox = Sandbox::new();
-    sandbox.write("m/1.json", loads(1.0, 1.0)).write("m/2.json", mpstat(&[&[("0", 1.0, 99.0)]]));
+    sandbox.write("m/0.json", loads(1.0, 1.0)).write("m/2.json", mpstat(&[&[("0", 1.0, 99.0)]]));
     sandbox.write(
         "log",
-        "[::] a | n=1 numa=0 |\n[::] a | n=1 numa=1 |\n[::] a | n=2 |\n[::] a | n=3 | cut\n[::] a | n=4",
+        "[::] a | n=0 numa=0 |\n[::] a | n=1 |\n[::] a | n=2 |\n[::] a | n=3 | cut\n[::] a | n=4",
     );
     let run = sandbox
         .run(BY_N)
-        .warns("differs in numa")
+        .warns("1.json: the mpstat file is missing")
         .warns("2.json: too short")
         .warns("log:4: 'cut'")
         .warns("log:5: ");
@@ -198,17 +198,17 @@ fn parameters_that_dfatool_takes_for_equal_do_not_differ() {
         with(a, b).quietly();
     }
     for (a, b) in [("0.5", "0.51"), ("1e3", "1000"), ("1.2.0", "1.2.00")] {
-        with(a, b).warns("differs in r");
+        with(a, b).exits(1, "differs in r");
     }
 }
 
 #[test]
-fn a_cut_last_value_is_a_warning_where_it_is_used() {
+fn a_last_value_that_may_be_cut_is_left_out_where_it_is_used() {
     let sandbox = Sandbox::new();
     sandbox
         .write("m/1.json", loads(50.0, 50.0))
-        .write("log", "[::] a | n=1 | ops=1234\n[::] a | n=1 | ops=12");
+        .write("log", "[::] a | n=1 | ops=1234\n[::] a | n=1 | t=1 ops=12");
     let run = sandbox.run(&format!("{BY_N} --join")).warns("log:2: the last line has no newline");
-    assert!(run.out.ends_with("ops=12.0\n"));
+    assert!(run.out.ends_with("cpu_usr=0.5 t=1.0\n"));
     sandbox.run(BY_N).quietly();
 }

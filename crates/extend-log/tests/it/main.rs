@@ -6,6 +6,8 @@ mod support;
 mod casts;
 mod cuts;
 mod joining;
+mod layouts;
+mod means;
 mod real;
 mod salvage;
 mod summary;

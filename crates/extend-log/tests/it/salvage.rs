@@ -23,8 +23,8 @@ fn a_lost_part_is_a_warning() {
     load_of(&text).quietly();
     load_of(&text[..text.len() - 30]).warns("ends inside a sample");
     load_of(format!("{text},\n\0\0\0")).warns("damaged");
-    load_of(text.repeat(2)).warns("a second recording");
-    load_of(format!("{text}]}}]}}}}\n{text}")).warns("a second recording");
+    load_of(text.rsplit_once("\"usr\": ").map(|(before, after)| [before, after].join("done")).unwrap())
+        .warns("damaged");
 }
 
 #[test]

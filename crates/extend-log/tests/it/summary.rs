@@ -33,7 +33,7 @@ fn many_names_make_a_long_table_and_many_keys_a_refusal() {
 #[test]
 fn small_numbers_show_and_zeros_do_not_unless_asked_for() {
     let log = "[::] a | n=1 | s=0.00042 errors=0 host=x\n";
-    let expected = ["n s samples idle usr nle10", "1 0.00042 2 0.25 0.75 0.50"];
+    let expected = ["n s samples busy idle usr nle10", "1 0.00042 2 0.75 0.25 0.75 0.50"];
     assert_eq!(rows(table(log, "--join").quietly()), expected);
     assert_eq!(
         rows(table(log, "--join --fields cpu_usr,errors").quietly()),
@@ -45,7 +45,7 @@ fn small_numbers_show_and_zeros_do_not_unless_asked_for() {
 #[test]
 fn an_attribute_is_not_mistaken_for_load() {
     let log = "[::] a | n=1 | usr=7\n";
-    assert_eq!(rows(table(log, "--join"))[0], "n usr samples idle cpu_usr nle10");
+    assert_eq!(rows(table(log, "--join"))[0], "n usr samples busy idle cpu_usr nle10");
     assert_eq!(rows(table(log, "--join --fields usr,cpu_usr"))[1], "1 7.00 0.75");
 }
 
@@ -58,7 +58,7 @@ fn a_mean_with_nan_has_no_value() {
 #[test]
 fn fields_that_cannot_be_shown_are_explained() {
     let log = "[::] a | n=1 | ops=1\n";
-    table(log, "--fields ops").exits(2, "are samples, idle, usr, nle10; --join adds");
+    table(log, "--fields ops").exits(2, "are samples, busy, idle, usr, nle10; --join adds");
     table(log, "--join --fields op").exits(2, "the log's are ops");
     assert!(table(log, "--fields usr --format csv").warns("keeps every field").out.contains("idle"));
 }
@@ -81,7 +81,7 @@ const SWEEP: &str = "sweep/log.txt sweep/mpstat.txt --window start,end";
 #[test]
 fn a_sweep_is_plotted_against_its_parameter_and_join_adds_the_results() {
     let sandbox = Sandbox::new();
-    let load = ["threads", "usr (CPUs)", "Error bars: one standard deviation."];
+    let load = ["threads (log scale)", "usr (CPUs)", "Error bars: one standard deviation."];
     assert_shows(&texts(&sandbox, SWEEP), &load, &["MB_per_s", "idle (CPUs)", "threads=1"]);
     let joined = texts(&sandbox, &format!("{SWEEP} --join"));
     assert_shows(&joined, &[&load[..], &["MB_per_s"]].concat(), &["start", "end"]);

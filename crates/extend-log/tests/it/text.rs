@@ -22,7 +22,7 @@ fn three_samples() -> String {
     BANNER.to_owned() + &table(&["12:00:00", "12:00:01", "12:00:02", "12:00:03"])
 }
 
-fn read(text: impl AsRef<[u8]>) -> Run {
+pub fn read(text: impl AsRef<[u8]>) -> Run {
     Sandbox::new().write("log", "[::] a | |\n").write("f", text).run("log f --skip-samples 0 --format json")
 }
 
@@ -31,7 +31,7 @@ fn loads(run: Run) -> Value {
 }
 
 #[track_caller]
-fn assert_usr(run: Run, expected: &[f64]) {
+pub fn assert_usr(run: Run, expected: &[f64]) {
     let usr = column(&loads(run), "usr");
     assert_eq!(usr.as_array().unwrap().len(), expected.len(), "{usr}");
     expected.iter().enumerate().for_each(|(index, &cpus)| assert_close(&usr[index], cpus));
@@ -202,16 +202,6 @@ fn the_aggregate_row_alone_needs_the_number_of_cpus() {
     assert_usr(read(restarted).warns("-P ALL"), &[0.03, 0.12]);
     read(&rows).exits(1, "the number of CPUs is missing");
     read(format!("Linux 2.6.18 (host) \t08/30/2010\n\n{rows}")).exits(1, "the number of CPUs is missing");
-}
-
-#[test]
-fn the_mean_since_boot_is_called_so() {
-    let sandbox = Sandbox::new();
-    sandbox.write("log", "[::] a | | s=1798227213 e=1798227299\n");
-    sandbox.run("log sysstat/since-boot.txt").exits(1, "the mean since boot");
-    sandbox.run("log sysstat/since-boot.txt --skip-samples 0").warns("the mean since boot");
-    sandbox.run("log sysstat/since-boot.txt --window s,e").exits(1, "the mean since boot");
-    read(BANNER.to_owned() + &table(&["12:00:00", "12:00:01"])).quietly();
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::support::{Run, Sandbox, assert_close, column};
 use crate::text::{BANNER, table};
 
 /// 2026-12-25T12:00:00Z.
-const NOON: i64 = 1_798_200_000;
+pub const NOON: i64 = 1_798_200_000;
 const BERLIN: &str = "CET-1CEST,M3.5.0,M10.5.0/3";
 
 /// Nine samples from noon on, whose `usr` is 0.03 times the second of their stamp.
@@ -16,17 +16,17 @@ fn from_noon() -> String {
     BANNER.to_owned() + &table(&stamps.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
-fn run(zone: &str, recording: &str, log: &str, flags: &str) -> Run {
+pub fn run(zone: &str, recording: &str, log: &str, flags: &str) -> Run {
     let sandbox = Sandbox::new();
     sandbox.write("f", recording).write("log", format!("{log}\n"));
     sandbox.shell(&format!("TZ={zone} extend-log log f --window s,e {flags}"))
 }
 
-fn joined(zone: &str, recording: &str, start: &str, end: &str) -> Run {
+pub fn joined(zone: &str, recording: &str, start: &str, end: &str) -> Run {
     run(zone, recording, &format!("[::] a | | s={start} e={end}"), "--join --format json")
 }
 
-fn usr(run: Run) -> Value {
+pub fn usr(run: Run) -> Value {
     run.json()["records"][0]["attribute"]["cpu_usr"].clone()
 }
 
@@ -35,8 +35,8 @@ fn a_record_gets_the_samples_that_lie_wholly_inside() {
     let windows = [
         (2.0, 6.0, json!(["12:00:03", "12:00:04", "12:00:05"])),
         (2.001, 5.999, json!(["12:00:04"])),
-        (-5.0, 2.0, json!(["12:00:01"])),
-        (7.5, 99.0, json!(["12:00:09"])),
+        (-1.0, 2.0, json!(["12:00:01"])),
+        (7.5, 10.0, json!(["12:00:09"])),
     ];
     for (start, end, stamps) in windows {
         let log = format!("[::] a | | s={} e={}", NOON as f64 + start, NOON as f64 + end);
@@ -85,7 +85,7 @@ fn json_that_begins_just_before_midnight_has_the_day_befores_date() {
     let json = mpstat(&samples.each_ref().map(|rows| &rows[..]))
         .replace("\"number-of", "\"date\": \"12/25/26\", \"number-of");
     // The first sample has no stamp before it, and so lies in no window.
-    assert_close(&usr(joined("UTC", &json, "2026-12-25T11:00:00", "2026-12-25T13:00:00").quietly()), 0.3);
+    assert_close(&usr(joined("UTC", &json, "2026-12-25T11:59:59", "2026-12-25T12:00:03").quietly()), 0.3);
     let json = json.replace("\"12:00:", "\"00:00:");
     assert_close(&usr(joined("UTC", &json, "2026-12-26T00:00:01", "2026-12-26T00:00:03").quietly()), 0.4);
 }
@@ -141,12 +141,15 @@ fn the_hour_that_comes_twice_is_told_apart() {
     assert_close(&usr(between("00:05:00Z", "00:55:00Z").quietly()), 0.06);
     assert_close(&usr(between("01:05:00Z", "01:55:00Z").quietly()), 0.12);
     between("02:05:00", "02:55:00").exits(1, "repeat or skip this time");
-    joined("UTC", &recording, "2026-10-25T01:00:00", "2026-10-25T04:00:00").warns("the clock goes back");
+    joined("UTC", &recording, "2026-10-25T02:05:00", "2026-10-25T02:55:00").exits(1, "the clock goes back");
 }
 
 #[test]
 fn days_may_be_joined_in_any_order() {
-    let days = from_noon() + &from_noon().replace("12-25", "12-24").replace("    4.00", "   34.00");
+    let days = from_noon()
+        + &from_noon()
+            .replace("12-25", "12-24")
+            .replace("4.00    0.50    0.00   95.50", "34.00    0.50    0.00   65.50");
     assert_close(&usr(joined("UTC", &days, "2026-12-24T12:00:01", "2026-12-24T12:00:03").quietly()), 0.36);
     assert_close(&usr(joined("UTC", &days, "2026-12-25T12:00:01", "2026-12-25T12:00:03").quietly()), 0.06);
 }
@@ -158,8 +161,11 @@ fn a_wrong_time_zone_shows_both_ranges() {
         .exits(1, "samples from 2026-12-25 12:00:00 JST to 2026-12-25 12:00:09 JST")
         .exits(1, "set TZ");
     let indian = BANNER.to_owned() + &table(&["12:00:00 PM IST", "12:00:01 PM IST"]);
-    joined("UTC", &indian, "1798200000", "1798200006").warns("its times say IST, but are read as UTC");
-    joined("UTC", &indian, "2026-12-25T12:00:00", "2026-12-25T12:00:06").quietly();
+    joined("UTC", &indian, "1798200000", "1798200002").exits(1, "its times say IST, but TZ says UTC");
+    joined("UTC", &indian, "2026-12-25T12:00:00", "2026-12-25T12:00:02").quietly();
+    assert_close(&usr(joined("IST-5:30", &indian, "1798180200", "1798180202").quietly()), 0.03);
+    let universal = indian.replace("IST", "UTC");
+    assert_close(&usr(joined("JST-9", &universal, "1798200000", "1798200002").quietly()), 0.03);
 }
 
 #[test]
@@ -193,9 +199,7 @@ fn the_time_keys_make_no_configurations() {
 #[test]
 fn one_file_without_a_window_points_to_it() {
     let sandbox = Sandbox::new();
-    sandbox
-        .run("sweep/log.txt sweep/mpstat.txt")
-        .warns("differs in threads; to give each the load of its own time");
+    sandbox.run("sweep/log.txt sweep/mpstat.txt").exits(1, "differs in threads, so such records get no load");
     sandbox.run("sweep/log.txt sweep/mpstat.txt --mpstat-file x").exits(1, "not a folder");
     sandbox.run("sweep/log.txt sweep/mpstat.txt --window start").exits(2, "such as start,end");
     sandbox.run("sweep/log.txt sweep/mpstat.txt --window from,to").exits(1, "it has no from among its keys");

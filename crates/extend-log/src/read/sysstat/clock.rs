@@ -24,6 +24,7 @@ const EARLIEST_UNIX_TIME: i64 = 100_000_000;
 
 /// Whether a row's label is its time, rather than `Average:` or `Minimum:` in some language.
 pub fn is_stamp(label: &str) -> bool {
+    let label = without_prefix(label);
     let is_time = match numbers(label)[..] {
         [] => false,
         [alone] => alone >= EARLIEST_UNIX_TIME,
@@ -34,7 +35,7 @@ pub fn is_stamp(label: &str) -> bool {
 
 /// `None` without seconds, or if an unknown word may stand for AM or PM.
 pub fn time(stamp: &str) -> Option<Time> {
-    let clock: Vec<&str> = stamp.split_whitespace().filter(|word| !is_zone(word)).collect();
+    let clock: Vec<&str> = without_prefix(stamp).split_whitespace().filter(|word| !is_zone(word)).collect();
     let clock = clock.join(" ").to_lowercase();
     let [hour, minute, second] = match numbers(&clock)[..] {
         [seconds] if seconds >= EARLIEST_UNIX_TIME => return Some(Time::Unix(seconds)),
@@ -53,7 +54,23 @@ pub fn time(stamp: &str) -> Option<Time> {
 }
 
 pub fn zone_word(stamp: &str) -> Option<&str> {
-    stamp.split_whitespace().find(|word| is_zone(word))
+    let words = without_prefix(stamp).split_whitespace();
+    words.skip_while(|word| !word.contains(char::is_numeric)).find(|word| is_zone(word))
+}
+
+/// A label without what docker, journalctl or `ts` has put before the line. That ends with a date and time in one
+/// word, with one of `:|]`, or with any number that a clock time follows.
+fn without_prefix(label: &str) -> &str {
+    let (mut rest, mut next) = label.trim().rsplit_once(' ').unwrap_or(("", label));
+    while let Some(word) = rest.split_ascii_whitespace().next_back() {
+        let count = numbers(word).len();
+        if count > 5 || word.ends_with([':', '|', ']']) || (count > 0 && numbers(next).len() >= 3) {
+            return label.trim()[rest.len()..].trim_start();
+        }
+        let trimmed = rest.trim_ascii_end();
+        (rest, next) = (&trimmed[..trimmed.len() - word.len()], word);
+    }
+    label
 }
 
 /// `IST`, or `+03` for a zone that has no abbreviation.
@@ -68,6 +85,8 @@ pub fn date(text: &str) -> Option<PrintedDate> {
     let month_named = |word: &str| MONTHS.iter().position(|month| word.starts_with(month));
     let readings = match numbers(&text)[..] {
         [a, b, c] if text.contains(['年', '년']) => [day(a, b, c), None, None],
+        // No locale puts the month first with dots.
+        [a, b, c] if text.contains('.') => [day(a, b, c), None, day(c, b, a)],
         [a, b, c] => [day(a, b, c), day(c, a, b), day(c, b, a)],
         [number, year] => {
             let month = text.split(|c: char| !c.is_alphabetic()).filter_map(month_named).next_back()?;

@@ -55,8 +55,7 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn object(&mut self, mut member: impl FnMut(&mut Self, &'a [u8]) -> Step) -> Step {
         self.sequence(b'{', b'}', |cursor| {
-            let key = cursor.string()?;
-            cursor.expect(b':')?;
+            let key = cursor.key()?;
             member(cursor, key)
         })
     }
@@ -70,13 +69,20 @@ impl<'a> Cursor<'a> {
             if is_after_member && matches!(self.peek()?, b'{' | b']') {
                 break;
             }
-            let key = self.string()?;
-            self.expect(b':')?;
+            let key = self.key()?;
             member(self, key)?;
             self.eat(b',')?;
             is_after_member = true;
         }
         Ok(())
+    }
+
+    /// The next document may begin wherever mpstat was killed.
+    #[inline(always)]
+    fn key(&mut self) -> Step<&'a [u8]> {
+        let key = self.string()?;
+        self.expect(b':')?;
+        if key == b"sysstat" { Err(Stop::AnotherRecording) } else { Ok(key) }
     }
 
     #[inline(always)]

@@ -1,13 +1,14 @@
 //! `{"sysstat": {"hosts": [{"number-of-cpus": 2, "date": "12/25/26", "statistics": [`
 //!
-//! The samples of the first host in `mpstat -o JSON` and `sadf -j` output.
+//! The samples of `mpstat -o JSON` and `sadf -j` output. Several documents may follow each other, whole or cut.
 
 mod cursor;
 mod sample;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::io::input::Input;
+use shared::base::Warnings;
+use shared::io::input::{Input, Location};
 
 use self::cursor::{Cursor, Stop};
 use super::{ENDS_INSIDE_A_SAMPLE, MAX_METRICS, clock};
@@ -15,39 +16,76 @@ use crate::model::sample::Sample;
 use crate::model::stamp::{Day, Since, Time};
 
 const DOCUMENT_KEY: &str = "\"sysstat\"";
-const ANOTHER_RECORDING: &str = "a second recording starts here";
+const ROW_KEY: &str = "\"cpu\"";
+/// sysstat's headers take some 300 bytes.
+const HEADER_BYTES: usize = 4096;
 
+/// What a host's header says, and where its samples have got to.
 pub struct Samples {
+    number: u32,
+    host: Option<String>,
     host_cpus: Option<u32>,
     day: Day,
     last_time: Option<Time>,
+    is_at_start: bool,
 }
 
 impl Samples {
-    /// Consumes the header, and any text above it, if all of it has been read.
+    /// Consumes the first header, and any text above it, if all of it has been read.
     pub fn after_header(input: &mut Input<'_>) -> Option<Self> {
         let text = input.buffered();
-        let document = &text[text.find(DOCUMENT_KEY)?..];
-        let mut samples = value_of("statistics", document)?;
-        samples.expect(b'[').ok()?;
-        let header = &document[..document.len() - samples.rest.len()];
+        let start = text.find(DOCUMENT_KEY)?;
+        let end = start + header_end(&text[start..])?;
+        let samples = Self::new(&text[start..end], 0);
+        input.consume(end);
+        Some(samples)
+    }
+
+    fn new(before: &[u8], number: u32) -> Self {
+        let start = before.rfind(DOCUMENT_KEY);
+        let header = &before[start.unwrap_or(0)..];
+        let text =
+            |key| value_of(key, header).and_then(|mut value| Some(value.string().ok()?.to_str_lossy()));
         let cpus = value_of("number-of-cpus", header).and_then(|mut value| value.number().ok());
-        let date =
-            value_of("date", header).and_then(|mut value| clock::date(&value.string().ok()?.to_str_lossy()));
-        input.consume(text.len() - samples.rest.len());
-        Some(Self {
+        let date = text("date").and_then(|date| clock::date(&date));
+        // A further entry of the list of hosts is another host, even without a name.
+        let unnamed = if start.is_some() { "one without a name" } else { "another without a name" };
+        Self {
+            number,
+            host: Some(text("nodename").map_or(unnamed.to_owned(), String::from)),
             host_cpus: cpus.filter(|&cpus| cpus >= 1.0).map(|cpus| cpus as u32),
-            day: date.map_or(Day::Unknown, |date| Day::Began { date, recording: 0 }),
+            day: date.map_or(Day::Unknown, |date| Day::Began { date, recording: number }),
             last_time: None,
-        })
+            is_at_start: true,
+        }
     }
 
     /// Missing only the closing brackets is no error: a killed mpstat leaves them out.
-    pub fn next(&mut self, input: &mut Input<'_>) -> Result<Option<Sample>> {
-        let Some(mut sample) = next_element(input)? else {
-            return Ok(None);
-        };
-        sample.host_cpus = self.host_cpus;
+    pub fn next(&mut self, input: &mut Input<'_>, warnings: &mut Warnings) -> Result<Option<Sample>> {
+        while let Some(first) = skip_separators(input)? {
+            let (stop, line) = match read_sample(input)? {
+                Ok(sample) => return Ok(Some(self.completed(sample))),
+                Err(stopped) => stopped,
+            };
+            let (has_next, has_skipped_rows) = self.skip_to_next_header(input)?;
+            // Closing brackets, the shell's "Terminated" and the next document cost nothing. Zeros are lost data.
+            let is_cut = first == b'{' && stop != Stop::AnotherRecording;
+            if is_cut || has_skipped_rows || first == 0 {
+                let at = Location { file: input.name(), line };
+                let message =
+                    format_args!("{at}: the JSON is cut or damaged, so the rest of its recording is skipped");
+                warnings.add("cut or damaged files", message);
+            }
+            if !has_next {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    fn completed(&mut self, mut sample: Sample) -> Sample {
+        (sample.host, sample.host_cpus) = (self.host.clone(), self.host_cpus);
+        sample.opens_a_document = std::mem::take(&mut self.is_at_start);
         if sample.stamp.day == Day::Unknown {
             sample.stamp.day = self.day;
         }
@@ -55,40 +93,69 @@ impl Samples {
         if let (Since::Unknown, Some(before)) = (sample.stamp.since, before) {
             sample.stamp.since = Since::Time(before);
         }
-        Ok(Some(sample))
+        sample
+    }
+
+    /// Returns whether there is another header, and whether rows of load stood before it.
+    fn skip_to_next_header(&mut self, input: &mut Input<'_>) -> Result<(bool, bool)> {
+        let mut has_skipped_rows = false;
+        loop {
+            let text = input.buffered();
+            let (end, length) = (header_end(text), text.len());
+            has_skipped_rows |= text[..end.unwrap_or(length)].contains_str(ROW_KEY);
+            if let Some(end) = end {
+                *self = Self::new(&text[..end], self.number.wrapping_add(1));
+                input.consume(end);
+                return Ok((true, has_skipped_rows));
+            }
+            input.consume(length.saturating_sub(HEADER_BYTES));
+            if !input.read_more()? {
+                input.consume(input.buffered().len());
+                return Ok((false, has_skipped_rows));
+            }
+        }
     }
 }
 
-/// Stands before the value of the first `key`. The header is searched, not parsed: that of sadf 10.2.1 lacks a comma.
+/// Where the first list of samples has been opened.
+fn header_end(text: &[u8]) -> Option<usize> {
+    values_of("statistics", text)
+        .find_map(|mut list| list.expect(b'[').ok().map(|()| text.len() - list.rest.len()))
+}
+
 fn value_of<'a>(key: &str, text: &'a [u8]) -> Option<Cursor<'a>> {
-    let quoted = format!("\"{key}\"");
-    text.find_iter(&quoted).find_map(|at| {
-        let mut cursor = Cursor { rest: &text[at + quoted.len()..] };
-        cursor.expect(b':').ok().map(|()| cursor)
-    })
+    values_of(key, text).next()
 }
 
-fn next_element(input: &mut Input<'_>) -> Result<Option<Sample>> {
-    match skip_separators(input)? {
-        None => return Ok(None),
-        Some(b']') => return check_single_recording(input).map(|()| None),
-        Some(_) => {}
-    }
+/// Stands before each value of `key`. The header is searched, not parsed: that of sadf 10.2.1 lacks a comma.
+fn values_of<'a>(key: &str, mut text: &'a [u8]) -> impl Iterator<Item = Cursor<'a>> + use<'a> {
+    let quoted = format!("\"{key}\"");
+    let after_keys = std::iter::from_fn(move || {
+        text = text.split_once_str(&quoted)?.1;
+        Some(Cursor { rest: text })
+    });
+    after_keys.filter_map(|mut cursor| cursor.expect(b':').ok().map(|()| cursor))
+}
+
+/// Consumes a sample, or else nothing, and says why and in which line it stopped.
+fn read_sample(input: &mut Input<'_>) -> Result<Result<Sample, (Stop, u64)>> {
     loop {
         let mut cursor = Cursor { rest: input.buffered() };
         let parsed = sample::parse(&mut cursor);
         let length = input.buffered().len() - cursor.rest.len();
-        if !matches!(parsed, Err(Stop::Cut)) {
-            input.consume(length);
-        }
         match parsed {
-            Ok(sample) => return Ok(Some(sample)),
+            Ok(sample) => {
+                input.consume(length);
+                return Ok(Ok(sample));
+            }
             Err(Stop::Cut) if input.read_more()? => {}
             Err(Stop::Cut) => bail!("{}: {ENDS_INSIDE_A_SAMPLE}", input.location()),
-            Err(Stop::AnotherRecording) => bail!("{}: {ANOTHER_RECORDING}", input.location()),
-            Err(Stop::Damaged) => bail!("{}: the JSON is damaged here", input.location()),
             Err(Stop::TooManyColumns) => {
                 bail!("{}: more than the limit of {MAX_METRICS} columns", input.location())
+            }
+            Err(stop) => {
+                let lines = input.buffered()[..length].find_iter("\n").count() as u64;
+                return Ok(Err((stop, input.location().line + lines)));
             }
         }
     }
@@ -105,13 +172,4 @@ fn skip_separators(input: &mut Input<'_>) -> Result<Option<u8>> {
             return Ok(next);
         }
     }
-}
-
-fn check_single_recording(input: &mut Input<'_>) -> Result<()> {
-    while let Some(line) = input.next_line()? {
-        if line.text.contains_str(DOCUMENT_KEY) {
-            bail!("{}: {ANOTHER_RECORDING}", line.at);
-        }
-    }
-    Ok(())
 }

@@ -25,7 +25,6 @@ pub fn parse(cursor: &mut Cursor<'_>) -> Step<Sample> {
         return Ok(sample);
     }
     cursor.loose_object(|cursor, key| match key {
-        b"sysstat" => Err(Stop::AnotherRecording),
         b"timestamp" => add_timestamp(&mut sample, cursor),
         b"cpu-load" | b"cpu-load-all" => cursor.list(|cursor| add_row(&mut sample, &mut leads, cursor)),
         _ => cursor.skip_value(),

@@ -7,6 +7,9 @@ use super::line::{Cpu, Row};
 use crate::model::sample::Sample;
 use crate::read::sysstat::clock;
 
+/// The row `all` weighs the CPUs by their ticks, so it is not quite their mean.
+const AGREEING_POINTS: f64 = 2.0;
+
 /// A sample that has come to its end.
 pub enum Closed {
     Whole(Sample),
@@ -20,6 +23,8 @@ pub enum End {
     Regular,
     /// The end of the file or a new banner: the program may have been killed while it wrote.
     Abrupt,
+    /// The end of the file, after blank lines or prose.
+    AfterOtherText,
 }
 
 #[derive(Default)]
@@ -83,6 +88,11 @@ impl Gatherer {
         self.stray_line = line;
     }
 
+    /// Whether lines that are no rows, nor what is left of any, have come since the open sample's last row.
+    pub fn has_other_text_up_to(&self, line: u64) -> bool {
+        self.open.as_ref().is_some_and(|open| line > open.last_line && self.stray_line < open.last_line)
+    }
+
     pub fn end_table(&mut self, end: End) -> Option<Closed> {
         let closed = self.close(end);
         self.stray_line = 0;
@@ -94,11 +104,13 @@ impl Gatherer {
         let cpus = sample.cpus().len();
         let is_short = match self.usual_cpus {
             Some((host_cpus, usual)) if host_cpus == sample.host_cpus => cpus < usual,
+            // Where nothing says how many CPUs there are, the row `all` shows whether these are all of them.
+            _ if sample.host_cpus.is_none() && end == End::AfterOtherText => !rows_agree_with_all(&sample),
             _ => cpus > 0 && sample.host_cpus.is_none_or(|host| cpus < host as usize),
         };
         // Without a sign of damage, fewer rows mean `-P 0,1` or a CPU that went offline.
         let may_have_lost_rows =
-            !has_averages_after && (end == End::Abrupt || self.stray_line > self.closed_line);
+            !has_averages_after && (end != End::Regular || self.stray_line > self.closed_line);
         self.closed_line = last_line;
         if has_broken_row || (is_short && may_have_lost_rows) {
             return Some(Closed::Incomplete { last_line });
@@ -106,6 +118,12 @@ impl Gatherer {
         self.usual_cpus = Some((sample.host_cpus, cpus));
         Some(Closed::Whole(sample))
     }
+}
+
+fn rows_agree_with_all(sample: &Sample) -> bool {
+    let mean = |column: usize| sample.cpus().map(|row| row[column]).sum::<f64>() / sample.cpus().len() as f64;
+    let mut all = sample.aggregate.iter().flatten().enumerate();
+    sample.per_cpu.is_empty() || all.all(|(column, all)| (mean(column) - all).abs() <= AGREEING_POINTS)
 }
 
 impl Open {

@@ -16,6 +16,7 @@ const OTHER_COLUMNS: &str = "CPU CPU0 MHz wghMHz INTR BUS idvendor FAN rpm degC 
 
 /// `Linux 6.1.0 (host)  12/25/26  _x86_64_  (2 CPU)`; before sysstat 9 it ends with the date.
 pub struct Banner {
+    pub host: String,
     pub date: Option<PrintedDate>,
     pub cpus: Option<u32>,
 }
@@ -24,8 +25,12 @@ impl Banner {
     pub fn parse(line: &str) -> Option<Self> {
         let (_, rest) = line.split_once("Linux ")?;
         let (_, rest) = rest.split_once(' ').filter(|(release, _)| release.starts_with(char::is_numeric))?;
-        let (_host, rest) = rest.strip_prefix('(')?.split_once(')')?;
-        Some(Self { date: rest.split('_').next().and_then(clock::date), cpus: cpu_count(rest) })
+        let (host, rest) = rest.strip_prefix('(')?.split_once(')')?;
+        Some(Self {
+            host: host.to_owned(),
+            date: rest.split('_').next().and_then(clock::date),
+            cpus: cpu_count(rest),
+        })
     }
 }
 
@@ -52,6 +57,7 @@ pub enum Cpu {
     Number(u16),
 }
 
+#[derive(Clone, Copy)]
 pub struct Row<'a> {
     /// Its time, or `Average:`.
     pub label: &'a [u8],
@@ -133,7 +139,7 @@ impl Heading {
     }
 }
 
-fn metric_name(name: &str) -> Option<String> {
+pub fn metric_name(name: &str) -> Option<String> {
     match name {
         "user" => Some("usr".to_owned()),
         "system" => Some("sys".to_owned()),
@@ -141,7 +147,7 @@ fn metric_name(name: &str) -> Option<String> {
     }
 }
 
-fn cpu(word: &[u8]) -> Option<Cpu> {
+pub fn cpu(word: &[u8]) -> Option<Cpu> {
     if word == b"all" { Some(Cpu::All) } else { integer(word)?.try_into().ok().map(Cpu::Number) }
 }
 
@@ -199,7 +205,7 @@ impl<'a> Iterator for WordsFromTheRight<'a> {
 
 /// `12.34`, `12,34`, `12` (`--dec=0`) or `12.3%` (`--human`). NaN for `nan` and `inf`.
 #[inline(always)]
-fn number(word: &[u8]) -> Option<f64> {
+pub fn number(word: &[u8]) -> Option<f64> {
     const POWERS: [u64; 5] = [1, 10, 100, 1000, 10_000];
     let word = word.strip_suffix(b"%").unwrap_or(word);
     let (sign, unsigned) = word.strip_prefix(b"-").map_or((1.0, word), |unsigned| (-1.0, unsigned));

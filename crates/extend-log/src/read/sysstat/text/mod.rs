@@ -1,9 +1,10 @@
 //! `20:33:32     all   58.29    0.00   23.62    0.00    0.00   18.09`
 //!
-//! Follows the text of mpstat and sar through its banners, restarts and tables.
+//! Follows the text of mpstat, sar and `sadf -d` through its banners, restarts and tables.
 
 mod gather;
 mod line;
+mod sadf;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
@@ -36,6 +37,7 @@ enum Table {
     #[default]
     Unknown,
     Load(Heading),
+    Sadf(sadf::Heading),
     Other,
 }
 
@@ -44,11 +46,10 @@ enum Table {
 struct Recording {
     number: u32,
     day: Day,
+    host: Option<String>,
     host_cpus: Option<u32>,
     /// The stamp of the last heading or sample, at which the next sample begins.
     last_time: Option<Time>,
-    /// A sample of some length has come.
-    has_interval: bool,
 }
 
 impl Samples {
@@ -66,10 +67,12 @@ impl Samples {
                 }
             }
         }
-        match self.gatherer.end_table(End::Abrupt) {
+        let last_line = input.location().line - 1;
+        let has_other_text = !self.is_cut && self.gatherer.has_other_text_up_to(last_line);
+        match self.gatherer.end_table(if has_other_text { End::AfterOtherText } else { End::Abrupt }) {
             Some(Closed::Whole(sample)) => Ok(Some(sample)),
             None if !self.is_cut => Ok(None),
-            _ => bail!("{}:{}: {ENDS_INSIDE_A_SAMPLE}", input.name(), input.location().line - 1),
+            _ => bail!("{}:{last_line}: {ENDS_INSIDE_A_SAMPLE}", input.name()),
         }
     }
 
@@ -91,6 +94,18 @@ impl Samples {
                 }
                 self.is_cut = ending == Ending::EndOfInput && heading.may_become_a_row(text);
             }
+            Table::Sadf(heading) => {
+                if let Some(line) = heading.line(text, ending, &mut self.percents) {
+                    let begin = |stamp| line.begin_sample(stamp, heading, self.recording.host_cpus);
+                    return self.gatherer.add(
+                        line.row,
+                        line.is_whole.then_some(&self.percents),
+                        number,
+                        begin,
+                    );
+                }
+                self.is_cut = ending == Ending::EndOfInput && heading.may_become_a_row(text);
+            }
             Table::Unknown if line::is_aggregate_row(text) => {
                 return Some(Closed::Incomplete { last_line: number });
             }
@@ -101,13 +116,15 @@ impl Samples {
 
     /// Says whether, and how, the line ends the table before it.
     fn read_other_line(&mut self, text: &str) -> Option<End> {
-        if let Some(heading) = Heading::parse(text) {
+        if let Some(heading) = sadf::Heading::parse(text) {
+            self.table = Table::Sadf(heading);
+        } else if let Some(heading) = Heading::parse(text) {
             self.recording.last_time = clock::time(&heading.label);
             self.table = Table::Load(heading);
         } else if let Some(banner) = Banner::parse(text) {
             self.recording = self.recording.next(banner);
             return Some(End::Abrupt);
-        } else if text.contains("LINUX RESTART") {
+        } else if text.contains("LINUX RESTART") || text.contains("LINUX-RESTART") {
             self.recording.host_cpus = line::cpu_count(text).or(self.recording.host_cpus);
             self.recording.last_time = None;
         } else if line::is_other_heading(text) {
@@ -122,22 +139,19 @@ impl Samples {
 }
 
 impl Recording {
-    fn next(&self, Banner { date, cpus }: Banner) -> Self {
+    fn next(&self, Banner { host, date, cpus }: Banner) -> Self {
         let number = self.number.wrapping_add(1);
         let day = date.map_or(Day::Unknown, |date| Day::Began { date, recording: number });
-        Self { number, day, host_cpus: cpus, last_time: None, has_interval: false }
+        Self { number, day, host: Some(host), host_cpus: cpus, last_time: None }
     }
 
     fn begin_sample(&mut self, timestamp: String, heading: &Heading) -> Sample {
         let time = clock::time(&timestamp);
-        let since = match std::mem::replace(&mut self.last_time, time) {
-            Some(before) if Some(before) == time && !self.has_interval => Since::Boot,
-            before => before.map_or(Since::Unknown, Since::Time),
-        };
-        self.has_interval = since != Since::Boot;
+        let since = std::mem::replace(&mut self.last_time, time).map_or(Since::Unknown, Since::Time);
         Sample {
             timestamp: Some(timestamp),
             stamp: Stamp { day: self.day, time, since },
+            host: self.host.clone(),
             host_cpus: self.host_cpus,
             metrics: heading.metrics.clone(),
             ..Sample::default()
