@@ -22,7 +22,7 @@ use crate::cli::{Options, Task};
 use crate::model::command::{Command, Row};
 use crate::model::query::ListedRun;
 use crate::read::result_file::ResultFile;
-use crate::read::results::Results;
+use crate::read::results::{self, Results};
 use crate::read::run_folder::{self, COMMAND_FILE, OUTCOME_FILE};
 use crate::read::select;
 use crate::read::tree::Tree;
@@ -73,7 +73,7 @@ pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
 
 fn rows(options: &Options, warnings: &mut Warnings) -> Result<Vec<Row>> {
     if options.path.is_file() {
-        bail!("{}: not a folder; for an .rsf or a log, add --times", options.path.display());
+        bail!("{}: not a folder; for a result file, add --times", options.path.display());
     }
     let rows = progress::during("reading", || {
         let tree = Tree::open(&options.path, warnings)?;
@@ -112,6 +112,6 @@ fn files_of_spec_near(output: &Output) -> Vec<PathBuf> {
         output.path.as_deref().filter(|path| *path != Path::new("-")).unwrap_or(Path::new("/dev/stdout"));
     let Ok(file) = named.canonicalize() else { return Vec::new() };
     let mut files = file.parent().map(run_folder::files_of_the_run).unwrap_or_default();
-    files.extend(ResultFile::named(&file).filter(ResultFile::is_surely_specs).map(|result| result.path));
+    files.extend(ResultFile::named(&file).filter(results::is_result).map(|result| result.path));
     files
 }

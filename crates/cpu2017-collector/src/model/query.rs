@@ -82,7 +82,8 @@ impl ListedRun {
     /// The flags that find it.
     fn flags(&self) -> String {
         let RunId { expid, experiment: Experiment { label, tune, size }, number } = &self.id;
-        let mut flags = format!("--label {} --size {}", label.display(), size.name());
+        let mut flags = format!("--label {}", label.display());
+        flags.extend((*size != Size::Unknown).then(|| format!(" --size {}", size.name())));
         flags.extend((*tune != Tune::Base).then(|| format!(" --tune {}", tune.name())));
         flags.extend(number.filter(|&number| number != 0).map(|number| format!(" --num {number}")));
         flags.extend(expid.as_ref().map(|expid| format!(" --expid {}", expid.display())));

@@ -17,6 +17,9 @@ pub enum Tune {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
 pub enum Size {
+    /// Of a report or a run folder that does not say.
+    #[value(skip)]
+    Unknown,
     Test,
     Train,
     Ref,
@@ -44,6 +47,7 @@ impl Size {
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Unknown => "unknown",
             Self::Test => "test",
             Self::Train => "train",
             Self::Ref => "ref",

@@ -1,13 +1,15 @@
 //! The times and ratios of one run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use shared::number::quantity::decimals_for;
 use shared::number::statistics::Moments;
 
 use super::catalog::{self, Workload};
 use super::local_time::LocalTime;
 use super::query::{ListedRun, RunId};
+use super::run_name::Size;
 use super::status::Status;
 
 /// The workloads that one invocation of runcpu ran with one label, tune and size.
@@ -56,21 +58,50 @@ pub struct Iteration {
 pub struct Source {
     pub path: PathBuf,
     pub kind: SourceKind,
+    pub validity: Option<Validity>,
+    pub stated_score: Option<f64>,
+    /// Whether a log lacks its end, and so perhaps some iterations.
+    pub breaks_off: bool,
 }
 
-#[derive(Debug, PartialEq)]
+/// The most exact comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SourceKind {
-    Rsf { validity: Option<Validity>, score: Option<f64> },
-    Log { breaks_off: bool },
+    Rsf,
+    CsvReport,
+    /// Its ratios have two places.
+    Log,
+    /// Its numbers have three digits.
+    TextReport,
     RunFolders,
 }
 
-/// Whether SPEC would accept the run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Whether SPEC would accept the run. Of several, the greatest says most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Validity {
     Valid,
-    NotReportable,
     Invalid,
+    NotReportable,
+}
+
+impl Source {
+    pub fn new(path: &Path, kind: SourceKind) -> Self {
+        Self { path: path.to_owned(), kind, validity: None, stated_score: None, breaks_off: false }
+    }
+
+    pub fn is_report(&self) -> bool {
+        matches!(self.kind, SourceKind::CsvReport | SourceKind::TextReport)
+    }
+
+    /// Returns the decimal places of a number, if this source rounds it to three digits.
+    pub fn places_of(&self, value: f64) -> Option<usize> {
+        (self.kind == SourceKind::TextReport).then(|| decimals_for(value, 3))
+    }
+
+    /// Returns what the last of those three digits is worth, and 0 for any other source.
+    pub fn last_digit_of(&self, value: f64) -> f64 {
+        if self.kind == SourceKind::TextReport { 10f64.powf(value.log10().floor() - 2.0) } else { 0.0 }
+    }
 }
 
 impl Iteration {
@@ -109,6 +140,12 @@ impl Timing {
         self
     }
 
+    /// No score rests on the choice among test or train runs, so it can be made here if SPEC made none.
+    pub fn with_a_selection_unless_scored(self, size: Size) -> Self {
+        let has_selection = self.iterations.iter().any(|iteration| iteration.is_selected);
+        if size.has_ratios() || has_selection { self } else { self.with_median_selected() }
+    }
+
     /// Returns both counts if they differ. A ratio allows for that, and a plain time does not.
     pub fn unequal_copies(&self, other: &Self) -> Option<(u64, u64)> {
         self.copies.zip(other.copies).filter(|(own, other)| own != other)
@@ -136,7 +173,7 @@ impl Timing {
         self.iterations.iter().filter_map(|iteration| iteration.seconds)
     }
 
-    /// Whether `other`, from a lesser source, is not needed. One score never mixes an `.rsf` with a log,
+    /// Whether `other`, from a lesser source, is not needed. One score never mixes two files,
     /// but a workload that could not be set up is only in the log.
     pub fn supersedes(&self, other: &Self) -> bool {
         let shares_score = self.workload.suite.is_some() && self.workload.suite == other.workload.suite;

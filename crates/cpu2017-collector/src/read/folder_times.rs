@@ -47,7 +47,7 @@ pub fn add(
         }
     }
 
-    let source = Rc::new(Source { path: tree.root.clone(), kind: SourceKind::RunFolders });
+    let source = Rc::new(Source::new(&tree.root, SourceKind::RunFolders));
     let mut unrecorded = Vec::new();
     for (id, workloads) in folders {
         let (mut timings, mut started, mut began) = (Vec::new(), None, None);

@@ -3,6 +3,7 @@
 pub mod folder_times;
 pub mod logs;
 mod paths;
+pub mod report;
 pub mod result_file;
 pub mod result_log;
 pub mod results;

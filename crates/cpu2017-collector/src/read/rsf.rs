@@ -67,8 +67,8 @@ pub fn read(mut input: Input<'_>, path: &Path) -> Result<Vec<(Experiment, Vec<Ti
     });
     let mode = run.get("rate").map(|rate| if rate == b"0" { Mode::Speed } else { Mode::Rate });
     let of_tune = |(tune, workloads): (Tune, Workloads)| {
-        let score = run.number(&format!("{}mean", tune.name())).filter(|&score| score > 0.0);
-        let source = Rc::new(Source { path: path.to_owned(), kind: SourceKind::Rsf { validity, score } });
+        let stated_score = run.number(&format!("{}mean", tune.name())).filter(|&score| score > 0.0);
+        let source = Rc::new(Source { validity, stated_score, ..Source::new(path, SourceKind::Rsf) });
         let timings =
             catalog::editions_of(workloads.keys().map(String::as_str)).into_iter().filter_map(|workload| {
                 let iterations = workloads.get(&workload.name)?;
@@ -111,9 +111,7 @@ fn timing(workload: Workload, rows: &BTreeMap<u64, Fields>, size: Size, source: 
     let copies = rows.values().find_map(|row| integer(row.get("copies").or(row.get("clcopies"))?));
     let status = failure.or(is_whole.then_some(Status::Ok));
     let timing = Timing { status, copies, iterations, ..Timing::new(workload, source) };
-    // No score rests on the choice among test or train runs, so it can be made here if SPEC made none.
-    let lacks_choice = !size.has_ratios() && !timing.iterations.iter().any(|iteration| iteration.is_selected);
-    if lacks_choice { timing.with_median_selected() } else { timing }
+    timing.with_a_selection_unless_scored(size)
 }
 
 impl Fields {

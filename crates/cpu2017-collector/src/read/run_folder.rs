@@ -12,7 +12,7 @@ use shared::base::Warnings;
 use shared::io::input::Input;
 
 use super::paths::resolved;
-use super::speccmds::CommandFile;
+use super::speccmds::{self, CommandFile};
 use super::{sde, specinvoke};
 use crate::model::command::Command;
 use crate::model::local_time::LocalTime;
@@ -47,7 +47,7 @@ impl RunFolder {
     }
 
     pub fn commands(&self, warnings: &mut Warnings) -> Result<CommandFile> {
-        read_commands(&self.path, warnings)
+        read_commands(&self.path, Some(&self.name), warnings)
     }
 
     /// `due` is how many commands there were to run, over all copies.
@@ -74,8 +74,13 @@ impl RunFolder {
     }
 }
 
-fn read_commands(dir: &Path, warnings: &mut Warnings) -> Result<CommandFile> {
-    CommandFile::read(Input::open(&dir.join(COMMAND_FILE))?, dir, warnings)
+/// A workload's own folder may hold the files of a run. Then only they can tell its name.
+pub fn recorded_name(dir: &Path) -> Option<RunName> {
+    speccmds::recorded_name(Input::open(&dir.join(COMMAND_FILE)).ok()?)
+}
+
+fn read_commands(dir: &Path, name: Option<&RunName>, warnings: &mut Warnings) -> Result<CommandFile> {
+    CommandFile::read(Input::open(&dir.join(COMMAND_FILE))?, dir, name, warnings)
 }
 
 /// The files of `dir` that a run needs or has made; none if it is no run folder.
@@ -85,7 +90,11 @@ pub fn files_of_the_run(dir: &Path) -> Vec<PathBuf> {
     }
     let control_files = [COMMAND_FILE, "compare.cmd", "inputgen.cmd"].into_iter().chain(SIGNS_OF_A_RUN);
     let mut files: Vec<PathBuf> = control_files.map(|name| dir.join(name)).collect();
-    for command in read_commands(dir, &mut Warnings::default()).into_iter().flat_map(|file| file.commands) {
+    let name =
+        dir.file_name().and_then(|name| RunName::parse(name.as_bytes())).or_else(|| recorded_name(dir));
+    for command in
+        read_commands(dir, name.as_ref(), &mut Warnings::default()).into_iter().flat_map(|file| file.commands)
+    {
         files.extend(command.paths().cloned());
         files.extend(
             command.args.iter().flatten().map(|arg| resolved(dir, Path::new(OsStr::from_bytes(arg)))),

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use shared::base::Warnings;
 
 use super::paths::{entries, is_absence, resolved};
-use super::run_folder::{COMMAND_FILE, RunFolder};
+use super::run_folder::{self, COMMAND_FILE, RunFolder};
 use crate::model::catalog::{self, Workload};
 use crate::model::run_name::RunName;
 
@@ -59,6 +59,7 @@ impl Tree {
             let named = |folder: &Path, entry: &OsStr, expid: Option<&OsStr>| {
                 self.run(parent, folder, RunName::parse(entry.as_bytes())?, expid)
             };
+            let known = runs.len();
             let [run_level, top] = folders_of_runs(parent, workload);
             for entry in entries(&run_level)? {
                 if entry.as_bytes().starts_with(b"run_base_") || entry.as_bytes().starts_with(b"run_peak_") {
@@ -69,6 +70,13 @@ impl Tree {
                 }
             }
             runs.extend(entries(&top)?.iter().filter_map(|entry| named(&top, entry, None)));
+            // Beside real run folders, a command file in the workload's own folder is a stray copy.
+            if runs.len() == known
+                && top.starts_with(&self.root)
+                && let Some(name) = run_folder::recorded_name(&top)
+            {
+                runs.push(RunFolder { name, expid: None, path: top, parent: parent.path.clone() });
+            }
         }
         runs.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(runs)

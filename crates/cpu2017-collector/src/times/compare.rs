@@ -71,7 +71,11 @@ impl Speedup {
         // A ratio is proportional to copies over seconds, and a log rounds that to two places.
         let speeds = |timing: &Timing| {
             let copies = if of_ratios.is_some() { timing.copies? as f64 } else { 1.0 };
-            Moments::of(timing.times().map(|seconds| copies / seconds))
+            let speeds = Moments::of(timing.times().map(|seconds| copies / seconds))?;
+            // Times that were rounded to 133, 133 and 133 do scatter, by up to their last digit.
+            let (seconds, spread) = (timing.seconds()?, speeds.stddev()?);
+            let hidden = speeds.mean() * timing.source.last_digit_of(seconds) / seconds;
+            Some(if hidden > spread { Moments::reported(speeds.n(), speeds.mean(), hidden) } else { speeds })
         };
         let samples = factor.and(speeds(baseline).zip(speeds(own)));
         let count = |timing: &Timing| timing.instructions.map(|count| count as f64);

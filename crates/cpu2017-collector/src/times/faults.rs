@@ -24,6 +24,11 @@ pub fn warn(scored: &Scored, wanted: &[Workload], warnings: &mut Warnings) {
     for score in scored.scores.iter().filter(|_| scored.run.id.experiment.size.has_ratios()) {
         add("doubtful scores", &score.source, of_score(score, wanted));
     }
+    if scored.run.sources().iter().any(|source| source.kind == SourceKind::TextReport) {
+        let message =
+            "a text report rounds times, ratios and scores to three digits; its .csv or .rsf has them all";
+        warnings.add("rounded results", message);
+    }
 }
 
 /// Of workloads that were asked for by name.
@@ -37,17 +42,13 @@ pub fn warn_of_absent(scored: &Scored, wanted: &[Workload], choice: &Choice, war
 }
 
 fn of_source(source: &Source) -> Option<String> {
-    let fault = match source.kind {
-        SourceKind::Rsf { validity: Some(Validity::NotReportable), .. } => {
+    let fault = match source.validity {
+        Some(Validity::NotReportable) => {
             "SPEC marks this run as not valid: for one thing, it was not --reportable"
         }
-        SourceKind::Rsf { validity: Some(Validity::Invalid), .. } => {
-            "SPEC marks this run as not valid; its own report says why"
-        }
-        SourceKind::Log { breaks_off: true } => {
-            "the log breaks off, so iterations may be missing and there is no score"
-        }
-        SourceKind::Rsf { .. } | SourceKind::Log { .. } | SourceKind::RunFolders => return None,
+        Some(Validity::Invalid) => "SPEC marks this run as not valid, so its numbers are estimates",
+        _ if source.breaks_off => "the log breaks off, so iterations may be missing and there is no score",
+        _ => return None,
     };
     Some(fault.to_owned())
 }
@@ -65,20 +66,21 @@ fn of_score(score: &Score, wanted: &[Workload]) -> Option<String> {
     let class = score.suite.class;
     // Whoever chooses a part of a suite expects no score.
     let is_wanted = |name| wanted.iter().any(|workload| workload.name == name);
-    Some(match (score.value, &score.source.kind) {
+    Some(match (score.value, score.source.kind) {
         _ if !score.suite.names().all(is_wanted) => return None,
         (_, SourceKind::RunFolders) => {
-            format!("{class} has no ratios or score: no .rsf or log of this run was found")
+            format!("{class} has no ratios or score: no result file of this run was found")
         }
         _ if !score.missing.is_empty() => {
             format!("{class} has no score without {}", score.missing.join(", "))
         }
-        (Some(_), SourceKind::Log { .. }) => {
+        (Some(_), SourceKind::Log) => {
             format!(
                 "the score of {class} is an estimate: a log's ratios have two places, and only the .rsf has six"
             )
         }
-        (Some(_), SourceKind::Rsf { .. }) | (None, SourceKind::Log { breaks_off: true }) => return None,
+        (Some(_), _) => return None,
+        _ if score.source.breaks_off => return None,
         _ if score.contradiction.is_some() => {
             let (mean, stated) = score.contradiction?;
             format!("{class} has no score: its ratios give {mean}, but the file states {stated}")

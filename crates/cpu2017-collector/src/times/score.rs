@@ -19,7 +19,7 @@ pub struct Scored {
 pub struct Score {
     pub suite: Suite,
     pub source: Rc<Source>,
-    /// Rounded to six places, as SPEC does.
+    /// Rounded to six places, as SPEC does, or to a text report's three digits.
     pub value: Option<f64>,
     /// The suite's workloads that have no time.
     pub missing: Vec<&'static str>,
@@ -53,25 +53,35 @@ impl Score {
             .source
             .clone();
         let ratios: Option<Vec<f64>> = suite.names().map(|name| timing(name)?.ratio()).collect();
-        let mean =
-            ratios.filter(|_| source.kind != SourceKind::Log { breaks_off: true }).and_then(geometric_mean);
-        let mean = mean.map(|mean| (mean * 1e6).round() / 1e6);
-        let stated = if let SourceKind::Rsf { score, .. } = source.kind { score } else { None };
-        let contradiction = mean.zip(stated).filter(|(mean, stated)| (mean - stated).abs() > TOLERANCE);
+        let ratios = ratios.filter(|_| !source.breaks_off).unwrap_or_default();
+        // Rounding has moved each number by up to half of its last digit.
+        let slack = |value: f64| source.last_digit_of(value) / 2.0 / value;
+        let slack_of_mean = ratios.iter().copied().map(slack).sum::<f64>() / ratios.len() as f64;
+        let exact = geometric_mean(ratios);
+        let mean = exact.map(|mean| {
+            let scale = 10f64.powi(source.places_of(mean).unwrap_or(6) as i32);
+            (mean * scale).round() / scale
+        });
+        let is_far = |stated: f64| {
+            exact.is_some_and(|exact| {
+                (exact - stated).abs() > stated * (slack(stated) + slack_of_mean) + TOLERANCE
+            })
+        };
+        let contradiction = mean.zip(source.stated_score.filter(|&stated| is_far(stated)));
+        // SPEC worked a text report's score out before it rounded the ratios.
+        let stated = source.stated_score.filter(|_| source.kind == SourceKind::TextReport);
+        let value = mean.filter(|_| contradiction.is_none()).map(|mean| stated.unwrap_or(mean));
         let missing = suite.names().filter(|name| timing(name).and_then(Timing::seconds).is_none()).collect();
-        Some(Self { suite, source, value: mean.filter(|_| contradiction.is_none()), missing, contradiction })
+        Some(Self { suite, source, value, missing, contradiction })
     }
 
-    /// A log's ratios have only two places.
+    /// Whether it has fewer digits than SPEC's own.
     pub fn is_estimate(&self) -> bool {
-        self.value.is_some() && matches!(self.source.kind, SourceKind::Log { .. })
+        self.value.is_some() && matches!(self.source.kind, SourceKind::Log | SourceKind::TextReport)
     }
 
-    /// Whether SPEC marks the run as valid, which only an `.rsf` says.
+    /// Whether SPEC marks the run as valid, which a log does not say.
     pub fn is_valid(&self) -> Option<bool> {
-        match self.source.kind {
-            SourceKind::Rsf { validity, .. } => validity.map(|validity| validity == Validity::Valid),
-            SourceKind::Log { .. } | SourceKind::RunFolders => None,
-        }
+        self.source.validity.map(|validity| validity == Validity::Valid)
     }
 }

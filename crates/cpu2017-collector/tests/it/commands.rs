@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cpu2017_collector::read::speccmds::CommandFile;
+use cpu2017_collector::read::speccmds::{self, CommandFile};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use shared::base::Warnings;
@@ -149,7 +149,8 @@ proptest! {
     #[test]
     fn no_bytes_cause_a_panic(text in mangled(crate::VITAL_INPUTS[0])) {
         let dir = Path::new("/benchspec/run_base_test_gcc-m64.0000");
-        if let Ok(file) = CommandFile::read(Input::new("f", &text[..]), dir, &mut Warnings::default()) {
+        let name = speccmds::recorded_name(Input::new("f", &text[..]));
+        if let Ok(file) = CommandFile::read(Input::new("f", &text[..]), dir, name.as_ref(), &mut Warnings::default()) {
             prop_assert!(file.commands.iter().all(|command| command.exe.starts_with(dir)));
         }
     }

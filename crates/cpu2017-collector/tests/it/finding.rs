@@ -186,3 +186,19 @@ fn one_bad_workload_does_not_stop_the_others() {
     let run = sandbox.write(&format!("{bad}/speccmds.cmd"), "-N C\n").run("t");
     assert_eq!(run.warns("502.gcc_r is left out").warns("a comma in a path").out.lines().count(), 2);
 }
+
+#[test]
+fn a_workloads_own_folder_may_be_its_run_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a/403.gcc/speccmds.cmd", "-E X y_peak.z\n-o o -e e ./gcc_base.lab in\n");
+    sandbox.write("b/429.mcf/speccmds.cmd", "-o o -e e ../run_base_ref_x.0003/mcf_base.x in\n");
+    for (flags, exe) in [
+        ("a", "a/403.gcc/gcc_base.lab"),
+        ("a/403.gcc --label lab", "a/403.gcc/gcc_base.lab"),
+        ("b --size ref --label x", "b/429.mcf/mcf_base.x"),
+    ] {
+        let command = &sandbox.json(flags)["workloads"][0]["commands"][0];
+        assert_eq!(json!([command["exe"], command["args"]]), json!([sandbox.dir.join(exe), ["in"]]));
+    }
+    sandbox.run("a --size ref").exits(1, "it has --label lab (1 workload)");
+}

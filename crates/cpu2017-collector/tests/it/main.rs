@@ -10,6 +10,7 @@ mod finding;
 mod jobs;
 mod outcomes;
 mod prefixes;
+mod reports;
 mod times;
 
 const JOB: &str = "cpu2017 --size test --workloads 505 --status --instructions";

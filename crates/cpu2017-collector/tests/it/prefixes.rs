@@ -1,9 +1,13 @@
 //! Any prefix of a file gives the values of its whole lines, or a warning.
 
+use cpu2017_collector::read::results::{read_file, runs_of_invocation};
+use cpu2017_collector::times::score::Scored;
 use proptest::test_runner::TestRunner;
 use proptest::{prop_assert, prop_assert_eq};
 use serde_json::Value;
+use shared::io::input::Input;
 
+use crate::reports::{CSV, TEXT};
 use crate::support::{Sandbox, prefixes, seeded};
 use crate::times::{CLANG, LOG};
 
@@ -91,5 +95,26 @@ fn a_cut_result_has_the_whole_ones_score_or_none() {
             Ok(())
         };
         TestRunner::new(seeded(60)).run(&prefixes(file), property).unwrap();
+    }
+}
+
+#[test]
+fn every_prefix_of_a_report_has_the_whole_ones_values_or_none() {
+    let sandbox = Sandbox::new();
+    let scored = |text: &[u8]| {
+        let parts = read_file(Input::new("f", text), "f".as_ref()).unwrap();
+        runs_of_invocation(parts, None, None).pop().map(Scored::new)
+    };
+    for text in [TEXT, CSV].map(|file| sandbox.read(file).into_bytes()) {
+        let whole = scored(&text).unwrap();
+        for cut in (1..text.len()).filter_map(|length| scored(&text[..length])) {
+            assert!([None, whole.scores[0].value].contains(&cut.scores[0].value));
+            assert_eq!(cut.scores[0].contradiction, None);
+            for (cut, whole) in cut.run.timings.iter().zip(&whole.run.timings) {
+                assert!(
+                    [(None, None), (whole.seconds(), whole.ratio())].contains(&(cut.seconds(), cut.ratio()))
+                );
+            }
+        }
     }
 }

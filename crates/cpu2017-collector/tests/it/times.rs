@@ -228,7 +228,7 @@ fn without_result_files_the_run_folders_give_times() {
         &format!("{dir}/speccmds.out"),
         format!("{children}run 1 elapsed time: 6, 870194000, 6.870194000\n"),
     );
-    let times = sandbox.run("t --times --format json").warns("no .rsf or log of this run").json();
+    let times = sandbox.run("t --times --format json").warns("no result file of this run").json();
     assert_eq!(
         json!([times["workloads"][0]["seconds"], times["workloads"][0]["ratio"]]),
         json!([6.870194, null])

@@ -13,7 +13,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
-use shared::io::input::{Ending, Input};
+use shared::io::input::{self, Ending, Input};
 
 use self::line::{End, Line, Start};
 use crate::model::catalog;
@@ -33,6 +33,7 @@ pub struct Log {
     /// It has several first lines.
     pub is_joined: bool,
     pub ended: Option<LocalTime>,
+    lacks_label: bool,
 }
 
 /// What a log says of a workload.
@@ -50,8 +51,18 @@ pub struct Mention {
 
 /// A log whose header does not name the `wanted` label is read no further, and comes back empty.
 pub fn read(mut input: Input<'_>, wanted: Option<&OsStr>) -> Result<Log> {
+    scan(&mut input, wanted, |_, _| {})?.labelled(input.name())
+}
+
+/// Reads what may be a log, and shows each line to `also`.
+pub fn scan(
+    input: &mut Input<'_>,
+    wanted: Option<&OsStr>,
+    mut also: impl FnMut(input::Line<'_>, Ending),
+) -> Result<Log> {
     let mut reader = Reader::default();
     while let Some((line, ending)) = input.next_line_and_ending()? {
+        also(line, ending);
         match Line::parse(&line::words(line.text, ending)) {
             // A --fake run logs successes without running anything.
             Some(Line::Fake) => return Ok(Log::default()),
@@ -65,10 +76,21 @@ pub fn read(mut input: Input<'_>, wanted: Option<&OsStr>) -> Result<Log> {
             None => {}
         }
     }
-    if reader.lacked_label {
-        bail!("{}: no Label line says which run this is about", input.name());
-    }
     Ok(reader.finish())
+}
+
+impl Log {
+    /// Fails if it speaks of workloads before it names a label.
+    pub fn labelled(self, name: &str) -> Result<Self> {
+        if self.lacks_label {
+            bail!("{name}: no Label line says which run this is about");
+        }
+        Ok(self)
+    }
+
+    pub fn has_iterations(&self) -> bool {
+        self.mentions.values().flat_map(BTreeMap::values).any(|mention| !mention.iterations.is_empty())
+    }
 }
 
 #[derive(Default)]
@@ -87,7 +109,6 @@ struct Reader {
     cause: Option<LoggedState>,
     has_started: bool,
     has_finished: bool,
-    lacked_label: bool,
 }
 
 impl Reader {
@@ -188,7 +209,7 @@ impl Reader {
     ) {
         let Some(workload) = workload.to_str().ok().filter(|name| catalog::is_workload(name)) else { return };
         self.is_past_header = true;
-        self.lacked_label |= self.labels.is_empty();
+        self.log.lacks_label |= self.labels.is_empty();
         let tunes = meant(tune, &self.tunes, &[Tune::Base, Tune::Peak]);
         let sizes = meant(size, &self.sizes, &[Size::Test, Size::Train, Size::Ref]);
         for label in self.labels.iter().map(|label| OsStr::from_bytes(label)) {

@@ -16,14 +16,14 @@ use crate::model::timing::{Source, SourceKind, Timing};
 impl Log {
     /// Returns those of each experiment in which something ran, or was meant to and failed.
     pub fn into_timings(self, path: &Path) -> Result<Vec<(Experiment, Vec<Timing>)>> {
-        let Self { mentions, only_prepares, breaks_off, is_joined, ended } = self;
+        let Self { mentions, only_prepares, breaks_off, is_joined, ended, .. } = self;
         if is_joined {
             bail!(
                 "{}: several logs are joined, which mixes their iterations; give each its own file",
                 path.display()
             );
         }
-        let source = Rc::new(Source { path: path.to_owned(), kind: SourceKind::Log { breaks_off } });
+        let source = Rc::new(Source { breaks_off, ..Source::new(path, SourceKind::Log) });
         let was_tried = |mention: &Mention| {
             !mention.iterations.is_empty() || (!only_prepares && mention.state >= LoggedState::Running)
         };

@@ -21,6 +21,7 @@ use shared::io::input::{Ending, Input, Line};
 use self::program::Invocation;
 use super::paths::resolved;
 use crate::model::command::Command;
+use crate::model::run_name::{RunName, Size, Tune};
 
 /// Real commands have a few hundred bytes; every word of one costs far more memory than its text.
 const MAX_COMMAND_BYTES: usize = 1 << 20;
@@ -36,8 +37,13 @@ pub struct CommandFile {
 
 impl CommandFile {
     /// Reads the command file of the run folder `dir`.
-    pub fn read(mut input: Input<'_>, dir: &Path, warnings: &mut Warnings) -> Result<Self> {
-        let mut setting = Setting { dir, recorded_dir: None, env: BTreeMap::new(), is_cut: false };
+    pub fn read(
+        mut input: Input<'_>,
+        dir: &Path,
+        name: Option<&RunName>,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
+        let mut setting = Setting { dir, name, recorded_dir: None, env: BTreeMap::new(), is_cut: false };
         let (mut commands, mut copies, mut inside_value, mut in_later_copy) = (Vec::new(), 1, false, false);
         while let Some((line, ending)) = input.next_line_and_ending()? {
             let text = line.text.trim_ascii();
@@ -76,6 +82,29 @@ impl CommandFile {
     pub fn commands_due(&self) -> usize {
         self.commands.len() * self.copies
     }
+}
+
+/// Returns the name of the run folder that the file was written for or, failing that, what its program's
+/// name says of it. The number is 0, as it lies in no numbered folder now.
+pub fn recorded_name(mut input: Input<'_>) -> Option<RunName> {
+    let mut of_program = None;
+    while let Ok(Some(line)) = input.next_line() {
+        let words = line.text.fields_with(|c| c.is_whitespace() || "/\\\"';".contains(c));
+        for word in words.filter(|_| !matches!(line.text.trim_ascii_start(), [b'-', b'E', ..] | [b'#', ..])) {
+            if let Some(name) = RunName::parse(word) {
+                return Some(RunName { number: 0, ..name });
+            }
+            // The names of x264's output files hold the label too.
+            let is_stream = word.ends_with(b".out") || word.ends_with(b".err");
+            for (tune, mark) in [(Tune::Base, "_base."), (Tune::Peak, "_peak.")] {
+                if let Some((_, label)) = word.split_once_str(mark).filter(|_| !is_stream) {
+                    let label = OsStr::from_bytes(label.strip_suffix(b".exe").unwrap_or(label)).to_owned();
+                    of_program.get_or_insert(RunName { label, tune, size: Size::Unknown, number: 0 });
+                }
+            }
+        }
+    }
+    of_program
 }
 
 /// From `OMP_PLACES '{0},{1}'`. No other variable is ever kept.
@@ -123,6 +152,7 @@ struct Setting<'a> {
     /// Where the run folder is now, and where it was when the file was written.
     dir: &'a Path,
     recorded_dir: Option<Vec<u8>>,
+    name: Option<&'a RunName>,
     env: BTreeMap<String, Vec<u8>>,
     is_cut: bool,
 }
@@ -130,7 +160,7 @@ struct Setting<'a> {
 impl Setting<'_> {
     fn commands(&mut self, line: Line<'_>, ending: Ending, warnings: &mut Warnings) -> Vec<Command> {
         let (streams, command) = split_options(line.text);
-        let mut found = program::find(command, self.dir.file_name().unwrap_or_default().as_bytes());
+        let mut found = program::find(command, self.name);
         // runcpu ends a command with `2>> inp.err`, if it adds redirections at all.
         let is_whole = ending == Ending::Newline
             || streams[2].is_some_and(|file| command.ends_with(&[b"2>> ", file].concat()));

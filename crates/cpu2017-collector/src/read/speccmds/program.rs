@@ -1,5 +1,7 @@
 //! Finding the benchmark's program inside whatever `submit` wrapped around it.
 
+use std::ffi::OsString;
+
 use bstr::ByteSlice;
 
 use super::Streams;
@@ -37,16 +39,16 @@ enum Likeness {
 }
 
 struct Finder<'a> {
-    run_folder: &'a [u8],
-    label: Option<Vec<u8>>,
+    run_folder: Option<OsString>,
+    label: Option<&'a [u8]>,
     backslash_escapes: bool,
 }
 
 /// The invocations in a line of shell text: one as a rule, several in a batch joined by `&`.
-pub fn find(command: &[u8], run_folder: &[u8]) -> Vec<Invocation> {
+pub fn find(command: &[u8], name: Option<&RunName>) -> Vec<Invocation> {
     let finder = Finder {
-        run_folder,
-        label: RunName::parse(run_folder).map(|name| name.label.into_encoded_bytes()),
+        run_folder: name.map(RunName::folder),
+        label: name.map(|name| name.label.as_encoded_bytes()),
         backslash_escapes: !command.contains_str("\\run_"),
     };
     let mut found = finder.in_text(command, 0);
@@ -105,7 +107,7 @@ impl Finder<'_> {
         let is_one_path = !folder[..folder.len() - parent.len()].contains(&b' ')
             || (word.starts_with(b"/") && !folder.contains_str(" .") && !folder.contains_str(" /"));
         let is_our_label = |label: &[u8]| {
-            self.label.as_deref().is_some_and(|ours| matches!(label.strip_prefix(ours), Some(b"" | b".exe")))
+            self.label.is_some_and(|ours| matches!(label.strip_prefix(ours), Some(b"" | b".exe")))
         };
         match [b"_base.", b"_peak."].iter().find_map(|tune| name.split_once_str(tune)) {
             _ if !is_one_path => None,
@@ -113,7 +115,7 @@ impl Finder<'_> {
             Some((_, label)) if is_our_label(label) => Some(Likeness::HasTuneAndLabel),
             _ if name.contains(&b' ') || name.is_empty() => None,
             Some(_) if parent.starts_with(b"run_") => Some(Likeness::HasTune),
-            _ => (parent == self.run_folder).then_some(Likeness::InRunFolder),
+            _ => (parent == self.run_folder.as_ref()?.as_encoded_bytes()).then_some(Likeness::InRunFolder),
         }
     }
 }

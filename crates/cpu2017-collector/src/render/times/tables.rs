@@ -56,26 +56,34 @@ fn timings(role: &str, run: &TimedRun, extras: Extras) -> Table {
             ("class", extras.classes, timing.workload.class().into()),
             ("status", true, timing.status.map(Status::name).into()),
             ("copies", true, timing.copies.into()),
-            ("seconds", true, Cell::legible(timing.seconds(), 2)),
-            ("ratio", has_ratios, Cell::legible(timing.ratio(), 2)),
+            ("seconds", true, figure(timing, timing.seconds())),
+            ("ratio", has_ratios, figure(timing, timing.ratio())),
             ("instructions", extras.instructions, timing.instructions.into()),
             ("spread", has_repeats, percent(timing.spread_percent())),
-            ("iterations", has_repeats, iterations(&timing.iterations)),
+            ("iterations", has_repeats, iterations(timing)),
         ]
     })
 }
 
+/// Shows no more places than the source has.
+fn figure(timing: &Timing, value: Option<f64>) -> Cell {
+    value
+        .and_then(|value| timing.source.places_of(value))
+        .map_or(Cell::legible(value, 2), |places| Cell::rounded(value, places))
+}
+
 /// The seconds of each, or how it failed.
-fn iterations(iterations: &[Iteration]) -> Cell {
+fn iterations(timing: &Timing) -> Cell {
     let text = |iteration: &Iteration| match iteration.status {
-        Status::Ok => Cell::legible(iteration.seconds, 2).to_string(),
+        Status::Ok => figure(timing, iteration.seconds).to_string(),
         failure => failure.name().to_owned(),
     };
-    iterations.iter().map(text).collect::<Vec<_>>().join(" / ").into()
+    timing.iterations.iter().map(text).collect::<Vec<_>>().join(" / ").into()
 }
 
 fn scores(scores: &[Score]) -> Table {
     let table = table("", scores, |score| {
+        let places = score.value.and_then(|value| score.source.places_of(value));
         let note = match (score.is_estimate(), score.is_valid()) {
             (true, _) => "estimate".into(),
             (_, Some(false)) => "not valid".into(),
@@ -83,7 +91,11 @@ fn scores(scores: &[Score]) -> Table {
         };
         [
             ("suite", true, score.suite.class.into()),
-            ("score", true, Cell::rounded(score.value, if score.is_estimate() { 2 } else { 6 })),
+            (
+                "score",
+                true,
+                Cell::rounded(score.value, places.unwrap_or(if score.is_estimate() { 2 } else { 6 })),
+            ),
             ("note", true, note),
         ]
     });
@@ -106,8 +118,8 @@ fn speedups(own: &Scored, comparison: &Comparison, extras: Extras) -> Table {
             [baseline(timing), Some(timing)].into_iter().flatten().filter_map(Timing::spread_percent);
         [
             ("name", true, (&timing.workload.name).into()),
-            ("baseline", true, Cell::legible(baseline(timing).and_then(value), 2)),
-            (unit, true, Cell::legible(value(timing), 2)),
+            ("baseline", true, baseline(timing).map_or(Cell::Missing, |old| figure(old, value(old)))),
+            (unit, true, figure(timing, value(timing))),
             ("speedup", true, Cell::rounded(change.factor, 3)),
             ("spread", true, spreads.reduce(f64::max).map_or(Cell::Blank, |wider| percent(Some(wider)))),
             ("verdict", true, change.speed.shift().map_or(Cell::Blank, verdict)),
