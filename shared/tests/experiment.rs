@@ -1,6 +1,7 @@
 //! From patterns to a verdict, on files that each hold one number.
 
 use std::fs;
+use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -81,13 +82,35 @@ fn lines(table: &Table) -> Vec<String> {
 }
 
 #[test]
-fn patterns_match_little_within_a_component_in_natural_order() {
-    let lab = Lab::new("t10-1=0 t2-10=0 t2-2-b=0 t-1=0 t0.25-1=0 t0.5-1=0 t3-d/x=0 .t4-1=0");
-    let files = ["t0.25-1 n=0.25", "t0.5-1 n=0.5", "t2-2-b n=2", "t2-10 n=2", "t10-1 n=10"];
+fn patterns_match_within_a_component_in_natural_order() {
+    let lab = Lab::new("t10-1=0 t2-10=0 t2-2b=0 t-1=0 t0.25-1=0 t0.5-1=0 t3-d/x=0 .t4-1=0");
+    let files = ["t0.25-1 n=0.25", "t0.5-1 n=0.5", "t2-2b n=2", "t2-10 n=2", "t10-1 n=10"];
     assert_eq!(lab.found("t{n}-*", Kind::Files), files);
     assert_eq!(lab.found("*t{n}-*", Kind::Files), files);
     assert_eq!(lab.found("t{n}-*/", Kind::Folders), ["t3-d n=3"]);
     assert!(lab.find("t3*x", Kind::Files).unwrap_err().to_string().ends_with("no file matches this pattern"));
+}
+
+#[test]
+fn a_star_takes_little_and_a_later_name_prefers_a_number() {
+    let lab = Lab::new("10.0.0.1.2.txt=0 read-seq-1=0 one_copy_1024=0 a+b+c=0");
+    assert_eq!(lab.found("{host}.*.txt", Kind::Files), ["10.0.0.1.2.txt host=10.0.0.1"]);
+    assert_eq!(lab.found("{w}-*", Kind::Files), ["read-seq-1 w=read-seq"]);
+    assert_eq!(lab.found("*-{w}", Kind::Files), ["read-seq-1 w=seq-1"]);
+    assert_eq!(lab.found("{impl}_{size}", Kind::Files), ["one_copy_1024 impl=one_copy size=1024"]);
+    assert_eq!(lab.found("{x}+{y}", Kind::Files), ["a+b+c x=a y=b+c"]);
+}
+
+#[test]
+fn two_stars_reach_every_depth_once() {
+    let lab = Lab::new("r/s=0 r/a/s=0 r/a/b/s=0 r/.git/s=0");
+    symlink("..", lab.folder.path().join("r/a/loop")).unwrap();
+    for pattern in ["r/**/s", "r/**", "**/s"] {
+        assert_eq!(lab.found(pattern, Kind::Files), ["r/a/b/s", "r/a/s", "r/s"], "{pattern}");
+    }
+    assert_eq!(lab.found("r/**/{x}/b/s", Kind::Files), ["r/a/b/s x=a"]);
+    assert_eq!(lab.found("**/**/s", Kind::Files).len(), 3);
+    assert!(lab.find("r/**s", Kind::Files).unwrap_err().to_string().contains("between slashes"));
 }
 
 #[test]

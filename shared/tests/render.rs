@@ -127,7 +127,10 @@ fn the_outputs_name_chooses_the_format() {
     assert_eq!(chosen(None, "a.svg").unwrap(), Some(Format::Svg));
     assert_eq!(chosen(None, "a.TEX").unwrap(), Some(Format::Latex));
     assert_eq!(chosen(Some(Format::Csv), "a.svg").unwrap(), Some(Format::Csv));
-    assert_eq!(chosen(None, "a.csv").unwrap(), None);
+    for (name, format) in [("a.csv", Format::Csv), ("a.md", Format::Markdown), ("a.json.xz", Format::Json)] {
+        assert_eq!(chosen(None, name).unwrap(), Some(format));
+    }
+    assert_eq!(chosen(None, "a.txt").unwrap(), None);
     assert!(
         chosen(None, "a.pdf").unwrap_err().to_string().ends_with("rsvg-convert -f pdf -o 'a.pdf' 'a.svg'")
     );

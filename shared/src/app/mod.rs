@@ -60,6 +60,11 @@ pub fn run<Cli: Parser>(manual: &str, job: impl FnOnce(Cli, &mut Warnings) -> Re
     }
 }
 
+/// Every abbreviation of an original's option, as aliases, so that no newer option makes one ambiguous.
+pub fn abbreviations(option: &'static str) -> impl Iterator<Item = &'static str> {
+    (1..option.len()).map(|length| &option[..length])
+}
+
 fn with_common_flags(command: Command) -> Command {
     // Python's getopt and argparse take abbreviations, and let the last of a repeated flag win.
     command.infer_long_args(true).args_override_self(true).max_term_width(100).arg(

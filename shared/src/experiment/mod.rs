@@ -5,6 +5,7 @@
 
 mod field;
 mod gate;
+mod matcher;
 pub mod old_gate;
 mod pairing;
 mod params;
@@ -16,7 +17,7 @@ mod summary;
 pub use self::field::{Better, Field};
 pub use self::gate::{Gate, Gating, Item, Verdict};
 pub use self::pairing::{Configuration, Experiment, Repeats};
-pub use self::params::Params;
+pub use self::params::{Params, number};
 pub use self::pattern::{Kind, find, stray_argument};
 pub use self::run::{Incomplete, Run, read_all, read_each};
 pub use self::selection::{Selection, nearest_name, unknown_field};

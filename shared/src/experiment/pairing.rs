@@ -1,6 +1,6 @@
 //! Grouping repeats into configurations, and pairing each with its baseline.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Result, bail};
 
@@ -56,18 +56,25 @@ impl<'a, T> Experiment<'a, T> {
         });
         let baseline_params = Params::names(baseline.iter().map(|run| &run.params));
         let partners = grouped(baseline, |run| run.params.clone());
-        let mut unpaired = Vec::new();
+        let positions: HashMap<&Params, usize> =
+            partners.iter().map(|partner| &partner.params).zip(0..).collect();
+        // Each pattern of the baseline has its own names.
+        let name_lists: BTreeSet<Vec<String>> =
+            partners.iter().map(|partner| Params::names([&partner.params])).collect();
+        let (mut unpaired, mut used) = (Vec::new(), HashSet::new());
         for configuration in configurations.iter_mut().filter(|_| !baseline.is_empty()) {
-            let agreeing = partners.iter().filter(|partner| agree(&partner.params, &configuration.params));
-            configuration.pair(agreeing.flat_map(|partner| partner.runs.iter().copied()).collect(), warnings);
+            let agreeing =
+                name_lists.iter().filter_map(|names| positions.get(&configuration.params.only(names)));
+            let agreeing: BTreeSet<usize> = agreeing.copied().collect();
+            configuration
+                .pair(agreeing.iter().flat_map(|&at| partners[at].runs.iter().copied()).collect(), warnings);
+            used.extend(agreeing);
             if configuration.baseline.is_empty() {
                 unpaired.push(format!("{} has no baseline to be compared with", configuration.name()));
             }
         }
-        let is_unused = |partner: &Configuration<'a, T>| {
-            !configurations.iter().any(|configuration| agree(&partner.params, &configuration.params))
-        };
-        for partner in partners.into_iter().filter(is_unused).collect::<Vec<_>>() {
+        for (_, partner) in partners.into_iter().enumerate().filter(|(position, _)| !used.contains(position))
+        {
             unpaired.push(format!("the baseline {} has no run to be compared with", partner.name()));
             configurations.push(Configuration { runs: Vec::new(), baseline: partner.runs, ..partner });
         }
@@ -121,10 +128,6 @@ impl<'a, T> Configuration<'a, T> {
         }
         self.baseline = others;
     }
-}
-
-fn agree(baseline: &Params, own: &Params) -> bool {
-    baseline.iter().all(|(name, value)| own.get(name) == Some(value))
 }
 
 /// A file that is named twice counts once: as its own repeat, it would fake a spread of zero.

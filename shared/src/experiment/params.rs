@@ -20,6 +20,10 @@ impl Params {
         self.iter().find(|(known, _)| *known == name).map(|(_, value)| value)
     }
 
+    pub fn number(&self, name: &str) -> Option<f64> {
+        self.get(name).and_then(number)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> + Clone {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
@@ -83,6 +87,11 @@ impl Serialize for Params {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.iter())
     }
+}
+
+/// The number that a parameter's value spells: 16 for `016`, but none for `inf`.
+pub fn number(value: &str) -> Option<f64> {
+    value.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// Each number leads with its length. The text itself follows, to tell `016` from `16`.

@@ -1,15 +1,16 @@
 //! Finding the runs that a pattern names: `{bench}/{bench}.ws{ws}`, `threads{threads}-*.txt`.
 
-use std::collections::HashSet;
-use std::ffi::OsStr;
+use std::collections::{HashSet, VecDeque};
 use std::fs::{self, FileType};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use bstr::ByteSlice;
 
+use super::matcher::{Piece, is_match, params, pieces};
 use super::params::add_natural_key;
 use super::run::Origin;
 use super::{Params, Run};
@@ -23,12 +24,7 @@ pub enum Kind {
     FilesAndFolders,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Piece<'a> {
-    Byte(u8),
-    Star,
-    Param(&'a str),
-}
+const ANY_FOLDERS: &str = "**";
 
 /// The runs that `names` stand for: the names in their order, and each pattern's matches in natural order.
 /// A path that exists is literal, and so is one without `*` or `{name}`; its reader will say if it is missing.
@@ -55,40 +51,99 @@ pub fn stray_argument(argument: &Path) -> anyhow::Error {
     UsageError(format!("unexpected argument '{}'; {advice}", argument.display())).into()
 }
 
-fn expand(pattern: &Path, kind: Kind) -> Result<Vec<Run<()>>> {
+fn expand(typed: &Path, kind: Kind) -> Result<Vec<Run<()>>> {
     // Without doubled and trailing slashes, the pattern is spelt like the paths that are built from it.
-    let pattern: PathBuf = pattern.components().collect();
-    let (mut paths, mut components) = (vec![PathBuf::new()], pattern.components().peekable());
+    let mut pattern: PathBuf = typed.components().collect();
+    if pattern.iter().any(|part| part != ANY_FOLDERS && part.as_bytes().contains_str(ANY_FOLDERS)) {
+        let message = "** stands for any number of folders, between slashes, as in 'runs/**/*.txt'";
+        bail!(UsageError(format!("{}: {message}", typed.display())));
+    }
+    if pattern.ends_with(ANY_FOLDERS) {
+        pattern.push("*");
+    }
+    let (mut paths, mut done, mut runs) = (vec![PathBuf::new()], PathBuf::new(), Vec::new());
+    let (mut components, mut has_links) = (pattern.components().peekable(), false);
     while let Some(component) = components.next() {
         let kind = if components.peek().is_some() { Kind::Folders } else { kind };
         for folder in std::mem::take(&mut paths) {
-            paths.extend(candidates(&folder, component, kind).with_context(|| folder.display().to_string())?);
+            let found = match component.as_os_str() == ANY_FOLDERS {
+                true => Ok(with_all_below(&folder, &mut has_links)),
+                false => candidates(&folder, component, kind, &mut has_links),
+            };
+            match found {
+                Ok(found) => paths.extend(found),
+                // A folder that cannot be entered stands for its runs, and their reader says what is wrong.
+                Err(_) => {
+                    let params =
+                        params(&pieces(done.join("").as_os_str()), folder.join("").as_os_str().as_bytes());
+                    runs.extend(params.map(|params| {
+                        Run::saved(if done.as_os_str().is_empty() { ".".into() } else { folder }, params)
+                    }));
+                }
+            }
         }
+        done.push(component);
     }
     let whole = pieces(pattern.as_os_str());
-    let run = |path: PathBuf| {
-        let params = Matcher::params(&whole, path.as_os_str().as_bytes())?;
-        Some(Run::saved(path, params))
-    };
-    let mut runs: Vec<_> = paths.into_iter().filter_map(run).collect();
+    let run =
+        |path: PathBuf| params(&whole, path.as_os_str().as_bytes()).map(|params| Run::saved(path, params));
+    runs.extend(paths.into_iter().filter_map(run));
     runs.sort_by_cached_key(|run| {
         let mut key = run.params.sort_key();
         add_natural_key(&mut key, run.path.as_os_str().as_bytes());
         key
     });
+    runs.dedup_by(|a, b| a.path == b.path);
+    // A link such as `latest` makes no second repeat. Without links, the look at every file is spared.
+    let mut seen = HashSet::new();
+    runs.retain(|run| {
+        !has_links || run.identity().is_none_or(|file| seen.insert((run.params.clone(), file)))
+    });
     Ok(runs)
 }
 
+/// `top` and the folders below it. One that links lead to again is listed once, by its shortest way.
+fn with_all_below(top: &Path, has_links: &mut bool) -> Vec<PathBuf> {
+    let (mut seen, mut waiting, mut all) = (HashSet::new(), VecDeque::from([top.to_owned()]), Vec::new());
+    while let Some(folder) = waiting.pop_front() {
+        if fs::metadata(Path::new(".").join(&folder))
+            .is_ok_and(|entry| !seen.insert((entry.dev(), entry.ino())))
+        {
+            continue;
+        }
+        // The next component meets the same error again.
+        let mut below = candidates(&folder, Component::Normal("*".as_ref()), Kind::Folders, has_links)
+            .unwrap_or_default();
+        below.sort_by_cached_key(|path| (path.is_symlink(), path.clone()));
+        waiting.extend(below);
+        all.push(folder);
+    }
+    all
+}
+
 /// The entries of `folder` that fit one component, whatever the other components make of its parameters.
-fn candidates(folder: &Path, component: Component<'_>, kind: Kind) -> io::Result<Vec<PathBuf>> {
-    let is_of_kind = |path: &Path, entry: FileType| {
-        let is_folder = entry.is_dir() || (entry.is_symlink() && path.is_dir());
+fn candidates(
+    folder: &Path,
+    component: Component<'_>,
+    kind: Kind,
+    has_links: &mut bool,
+) -> io::Result<Vec<PathBuf>> {
+    let mut is_of_kind = |path: &Path, entry: FileType| {
+        *has_links |= entry.is_symlink();
+        let is_folder = match entry.is_symlink().then(|| fs::metadata(path)) {
+            Some(Err(error)) if error.kind() == io::ErrorKind::PermissionDenied => return true,
+            Some(target) => target.is_ok_and(|target| target.is_dir()),
+            None => entry.is_dir(),
+        };
         kind == Kind::FilesAndFolders || is_folder == (kind == Kind::Folders)
     };
     let wanted = pieces(component.as_os_str());
     if is_literal(&wanted) {
         let path = folder.join(component);
-        let is_there = path.symlink_metadata().is_ok_and(|entry| is_of_kind(&path, entry.file_type()));
+        let is_there = match path.symlink_metadata() {
+            Ok(entry) => is_of_kind(&path, entry.file_type()),
+            Err(error) => error.kind() == io::ErrorKind::PermissionDenied,
+        };
         return Ok(Vec::from_iter(is_there.then_some(path)));
     }
     let mut paths = Vec::new();
@@ -97,7 +152,7 @@ fn candidates(folder: &Path, component: Component<'_>, kind: Kind) -> io::Result
         let name = entry.file_name();
         // As in the shell: `.git` and the `._run1.txt` that macOS leaves behind are no runs.
         let is_hidden = name.as_bytes().starts_with(b".") && wanted[0] != Piece::Byte(b'.');
-        if !is_hidden && Matcher::default().matches(&wanted, name.as_bytes()) {
+        if !is_hidden && is_match(&wanted, name.as_bytes()) {
             let path = folder.join(name);
             paths.extend(is_of_kind(&path, entry.file_type()?).then_some(path));
         }
@@ -107,71 +162,4 @@ fn candidates(folder: &Path, component: Component<'_>, kind: Kind) -> io::Result
 
 fn is_literal(pieces: &[Piece<'_>]) -> bool {
     pieces.iter().all(|piece| matches!(piece, Piece::Byte(_)))
-}
-
-fn pieces(pattern: &OsStr) -> Vec<Piece<'_>> {
-    let is_name =
-        |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-    let (mut pieces, mut rest) = (Vec::new(), pattern.as_bytes());
-    while let [first, after @ ..] = rest {
-        let braced = || Some(after.split_once_str("}")?).filter(|_| *first == b'{');
-        let param = braced().and_then(|(name, after)| Some((name.to_str().ok().filter(is_name)?, after)));
-        let piece;
-        (piece, rest) = match (first, param) {
-            (_, Some((name, after))) => (Piece::Param(name), after),
-            (b'*', None) => (Piece::Star, after),
-            (byte, None) => (Piece::Byte(*byte), after),
-        };
-        pieces.push(piece);
-    }
-    pieces
-}
-
-#[derive(Default)]
-struct Matcher<'a> {
-    values: Vec<(&'a str, &'a [u8])>,
-    /// Lengths of pattern and text that did not match, kept so that many wildcards take no exponential time.
-    dead_ends: HashSet<(usize, usize)>,
-}
-
-impl<'a> Matcher<'a> {
-    fn params(pattern: &[Piece<'a>], text: &'a [u8]) -> Option<Params> {
-        let mut matcher = Self::default();
-        let is_match = matcher.matches(pattern, text);
-        is_match
-            .then(|| matcher.values.into_iter().map(|(name, value)| (name, value.to_str_lossy())).collect())
-    }
-
-    fn matches(&mut self, pattern: &[Piece<'a>], text: &'a [u8]) -> bool {
-        let Some((&piece, rest)) = pattern.split_first() else {
-            return text.is_empty();
-        };
-        let name = match piece {
-            Piece::Byte(byte) => return text.first() == Some(&byte) && self.matches(rest, &text[1..]),
-            Piece::Star => None,
-            Piece::Param(name) => Some(name),
-        };
-        if let Some(&(_, value)) = self.values.iter().find(|(known, _)| Some(*known) == name) {
-            return text.strip_prefix(value).is_some_and(|text| self.matches(rest, text));
-        }
-        let place = (pattern.len(), text.len());
-        if self.dead_ends.contains(&place) {
-            return false;
-        }
-        let component = crate::base::scan::split_while(text, |byte| byte != b'/').0;
-        let ends = component.char_indices().map(|(_, end, _)| end);
-        for length in name.is_none().then_some(0).into_iter().chain(ends) {
-            let known = self.values.len();
-            self.values.extend(name.map(|name| (name, &text[..length])));
-            if self.matches(rest, &text[length..]) {
-                return true;
-            }
-            self.values.truncate(known);
-        }
-        // With another value for a parameter that comes again, the same place may yet match.
-        if !self.values.iter().any(|(name, _)| rest.contains(&Piece::Param(name))) {
-            self.dead_ends.insert(place);
-        }
-        false
-    }
 }

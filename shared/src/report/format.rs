@@ -35,12 +35,14 @@ pub enum Format<Own> {
 }
 
 impl<Own: Layout> Format<Own> {
-    /// The format that `--format` names or, without it, the output's name: `.svg` or `.tex`.
+    /// The format that `--format` names or, without it, the output's name: its ending, before any `.xz`.
     /// `None` leaves the choice to the tool.
     pub fn chosen(flag: Option<Self>, output: &Output) -> Result<Option<Self>> {
         let path = output.path.as_deref().unwrap_or(Path::new(""));
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        match (flag, extension.as_str()) {
+        let name = path.to_string_lossy().to_ascii_lowercase();
+        let extension = Path::new(name.strip_suffix(".xz").unwrap_or(&name)).extension().unwrap_or_default();
+        let extension = extension.to_string_lossy();
+        match (flag, &*extension) {
             (None | Some(Self::Svg), "pdf" | "png") if Own::HAS_CHART => {
                 let (svg, path) = (path.with_extension("svg"), path.display());
                 let svg = svg.display();
@@ -57,6 +59,9 @@ impl<Own: Layout> Format<Own> {
             }
             (None, "svg") => Ok(Some(Self::Svg)),
             (None, "tex") => Ok(Some(Self::Latex)),
+            (None, "md") => Ok(Some(Self::Markdown)),
+            (None, "csv") => Ok(Some(Self::Csv)),
+            (None, "json") => Ok(Some(Self::Json)),
             (flag, _) => Ok(flag),
         }
     }

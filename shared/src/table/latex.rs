@@ -6,6 +6,14 @@ use super::notation::Notations;
 use super::{Cell, Table};
 use crate::base::text::printable;
 
+/// From α and from Α on, in Unicode's order. A letter that looks Latin has no command.
+const SMALL_GREEK: &str = r"\alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o
+    \pi \rho \varsigma \sigma \tau \upsilon \varphi \chi \psi \omega";
+const CAPITAL_GREEK: &str = r"A B \Gamma \Delta E Z H \Theta I K \Lambda M N \Xi O \Pi P \Sigma \Sigma T \Upsilon \Phi X
+    \Psi \Omega";
+const SYMBOLS: &str = r"±\pm ×\times µ\mu Ω\Omega ∆\Delta ϵ\epsilon ϕ\phi ≤\leq ≥\geq ≠\neq ≈\approx ∞\infty
+    →\rightarrow ←\leftarrow −- ά\acute\alpha έ\acute\varepsilon ή\acute\eta ί\acute\iota ό\acute{o} ύ\acute\upsilon ώ\acute\omega";
+
 pub fn write(out: &mut dyn Write, table: &Table) -> io::Result<()> {
     if table.rows.is_empty() {
         return paragraph(out, &table.title);
@@ -59,15 +67,32 @@ fn escaped(text: &str) -> String {
             '|' => safe.push_str("\\textbar{}"),
             '"' => safe.push_str("\\texttt{\\char34}"),
             '`' => safe.push_str("\\textasciigrave{}"),
-            '±' => safe.push_str("$\\pm$"),
-            'µ' => safe.push_str("$\\mu$"),
-            '×' => safe.push_str("$\\times$"),
             // At the start of a row, `[` and `*` would belong to the `\\` before it.
             '[' | ']' | '*' => safe.extend(['{', c, '}']),
             // Two of these would merge into a dash or a quotation mark.
             '-' | ',' | '\'' if chars.peek() == Some(&c) => safe.extend([c, '{', '}']),
-            _ => safe.push(c),
+            _ if is_in_basic_fonts(c) => safe.push(c),
+            _ => safe.push_str(&match as_mathematics(c) {
+                Some(formula) => format!("${formula}$"),
+                // XeTeX and LuaTeX may have the character; pdfTeX would stop at it.
+                None => format!("\\ifdefined\\Umathcode{{}}{c}\\else{{[U+{:04X}]}}\\fi{{}}", u32::from(c)),
+            }),
         }
     }
     safe
+}
+
+/// What pdfLaTeX sets without a package.
+fn is_in_basic_fonts(c: char) -> bool {
+    let is_accented = matches!(c, 'À'..='ž') && !"×ÐðÞþĄąĘęĮįŲųĐđĦħĸĿŀŉŊŋŦŧ".contains(c);
+    c.is_ascii() || is_accented || "\u{a0}°©®£§·²³–—‘’“”…".contains(c)
+}
+
+fn as_mathematics(c: char) -> Option<String> {
+    let letter = |all: &'static str, first: char| all.split_whitespace().nth(c as usize - first as usize);
+    match c {
+        'α'..='ω' => letter(SMALL_GREEK, 'α').map(String::from),
+        'Α'..='Ω' => letter(CAPITAL_GREEK, 'Α').map(|letter| format!("\\mathrm{{{letter}}}")),
+        _ => SYMBOLS.split_whitespace().find_map(|symbol| symbol.strip_prefix(c)).map(String::from),
+    }
 }

@@ -10,6 +10,7 @@ mod faults;
 mod fields;
 mod live;
 mod metrics;
+mod patterns;
 mod properties;
 mod saved;
 mod sums;

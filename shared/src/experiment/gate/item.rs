@@ -7,7 +7,7 @@ use crate::experiment::{Better, Field, Params, Row};
 use crate::number::statistics::{Change, Interval, SIGNIFICANCE, readings};
 
 /// In percent. A change of exactly the threshold must not pass it by the last bit of a mean.
-const ROUNDING: f64 = 1e-9;
+pub const ROUNDING: f64 = 1e-9;
 /// A cost that fell below this share of itself is as likely that of a run that did no work.
 const COLLAPSED_SHARE: f64 = 0.08;
 

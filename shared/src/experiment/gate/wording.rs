@@ -1,5 +1,6 @@
 //! A verdict in words, for reports and for messages alike.
 
+use super::item::ROUNDING;
 use super::{Gate, Item, Verdict};
 use crate::base::text::list;
 use crate::experiment::Better;
@@ -88,7 +89,7 @@ impl Item {
         let (worse, interval) = (self.worse_percent(), self.change.interval?);
         let logarithm = |percent: f64| (percent / 100.0).ln_1p();
         let room = logarithm(worse)
-            - if worse > self.threshold_percent { 0.0 } else { logarithm(self.threshold_percent) };
+            - if worse > self.threshold_percent + ROUNDING { 0.0 } else { logarithm(self.threshold_percent) };
         let reach = (logarithm(interval.high) - logarithm(interval.low)) / 2.0;
         let reach_with = |more: u64| reach * narrowing(more) / narrowing(runs);
         (runs + 1..MOST_RUNS).find(|&more| reach_with(more) < room.abs())
