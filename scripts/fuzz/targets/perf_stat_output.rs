@@ -4,6 +4,7 @@ use perf_stat::compute::fields::Fields;
 use perf_stat::compute::row::{Row, Value};
 use perf_stat::compute::tally::{Rules, Split};
 use shared::base::Warnings;
+use shared::experiment::Incomplete;
 use shared::io::input::Input;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
@@ -18,5 +19,5 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
         assert!(row.values.iter().filter_map(Value::to_f64).all(f64::is_finite));
         Ok(())
     };
-    let _ = perf_stat::job::saved::read(Input::new("f", text), &rules, &mut check, &mut Warnings::default());
+    let _ = perf_stat::job::saved::read(Input::new("f", text), &rules, Incomplete::Warn, &mut check, &mut Warnings::default());
 });

@@ -1,8 +1,9 @@
 //! From intervals to rows, and from rows to a comparison. Nothing here reads or writes.
 
 pub mod analysis;
+pub mod benchmarks;
 mod checks;
-pub mod commands;
+mod commands;
 mod comparison;
 mod core_types;
 mod evaluate;

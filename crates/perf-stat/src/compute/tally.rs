@@ -285,6 +285,12 @@ impl<'a> Tally<'a> {
             recording.absence = self.findings.take_absence(source);
         }
         self.warn(source, warnings);
+        recording
+            .lacking
+            .extend(fields.unfixed().filter(|(_, id)| !names.has(*id)).map(|(name, _)| name.clone()));
+        if !recording.lacking.is_empty() {
+            recording.other_fields.extend(names.unfixed().cloned());
+        }
         Ok(recording)
     }
 }

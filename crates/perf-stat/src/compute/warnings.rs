@@ -122,7 +122,9 @@ impl Findings {
                 "its runs have different modifiers, such as :u and none, so there is no sum"
             }
             Gap::Uncounted(Uncounted::Unreadable) => "a row of it cannot be read, so there is no sum",
-            Gap::Uncounted(Uncounted::NoTime) => "a duration of next to 0 means that the run was not timed",
+            Gap::Uncounted(Uncounted::NoTime) => {
+                "a duration of next to 0 means that the run was not timed (with hyperfine, use -N)"
+            }
             Gap::Absent if are_times && self.is_live => "known only for the whole run of a command",
             Gap::Absent if are_times => {
                 "not recorded for this row (with -x or -j, add duration_time, user_time and system_time to -e)"

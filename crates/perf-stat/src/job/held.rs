@@ -16,14 +16,19 @@ pub struct Held {
 
 impl Held {
     pub fn keep(&self, row: &Row, rows: &mut Vec<Row>) -> Result<()> {
-        self.values.fetch_add(row.values.len(), Ordering::Relaxed);
-        self.check()?;
+        self.count(row)?;
         // Most files have one row, and there may be thousands of them.
         if rows.is_empty() {
             rows.reserve_exact(1);
         }
         rows.push(row.clone());
         Ok(())
+    }
+
+    /// Counts a row that is kept elsewhere.
+    pub fn count(&self, row: &Row) -> Result<()> {
+        self.values.fetch_add(row.values.len(), Ordering::Relaxed);
+        self.check()
     }
 
     pub fn check(&self) -> Result<()> {

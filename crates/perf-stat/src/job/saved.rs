@@ -1,19 +1,21 @@
 //! Reading saved runs.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use indexmap::IndexSet;
 use shared::base::progress;
-use shared::base::{Outcome, Warnings};
-use shared::experiment::{Params, Run, read_all, read_each};
+use shared::base::{Outcome, UsageError, Warnings};
+use shared::experiment::{Incomplete, Params, Run, read_all, read_each};
 use shared::io::input::Input;
 
 use super::Request;
 use super::held::Held;
 use crate::compute::analysis::Analysis;
+use crate::compute::benchmarks;
 use crate::compute::recording::Recording;
 use crate::compute::tally::{Emit, Rules, Tally};
 use crate::model::label::Label;
 use crate::read::Reader;
+use crate::read::document::{self, Contents};
 use crate::render::{self, Results, Source};
 
 pub(super) fn run(
@@ -24,7 +26,7 @@ pub(super) fn run(
 ) -> Result<Outcome> {
     let Request { rules, criteria, view, destination, .. } = request;
     destination.output.refuse_inputs(runs.iter().map(|run| &run.path))?;
-    if rules.split.interval && baseline.is_empty() {
+    if rules.split.interval && baseline.is_empty() && !is_document(&runs[0]) {
         let param_names = Params::names(runs.iter().map(|run| &run.params));
         let produce = |emit: render::Emit<'_>, warnings: &mut Warnings| {
             Analysis::new(stream(request, runs, emit, warnings)?, Vec::new(), rules, criteria, warnings)
@@ -37,21 +39,50 @@ pub(super) fn run(
     super::write(view, destination, Analysis::new(runs, baseline, rules, criteria, warnings)?, warnings)
 }
 
-/// Sums one file up, and emits its rows. The recording that it returns has none.
-pub fn read(input: Input<'_>, rules: &Rules, emit: Emit<'_>, warnings: &mut Warnings) -> Result<Recording> {
+/// Whether a file brings parameters of its own, for which streamed rows would have no columns.
+fn is_document(run: &Run<()>) -> bool {
+    let kind = || document::kind(&mut Input::open(&run.path)?);
+    run.path.is_file() && kind().is_ok_and(|kind| kind.is_some())
+}
+
+/// Reads one file. perf's text gives one recording, whose rows are emitted as they come. A document gives one
+/// for each of its sets of parameters, which holds its rows.
+pub fn read(
+    input: Input<'_>,
+    rules: &Rules,
+    incomplete: Incomplete,
+    emit: Emit<'_>,
+    warnings: &mut Warnings,
+) -> Result<Vec<(Params, Recording)>> {
     let (source, fields) = (input.name().to_owned(), &rules.fields);
+    let input = match document::open(input)? {
+        Contents::Lines(input) => input,
+        Contents::Hyperfine(all) => return benchmarks::record(&source, &all, rules, incomplete, warnings),
+    };
     let mut reader = Reader::saved(input, &fields.vocabulary, fields.may_be_derived());
     let mut tally = Tally::new(rules, false);
     while let Some(mut interval) = reader.next_interval(warnings)? {
         tally.add(&mut interval, reader.names(), emit)?;
         reader.reuse(interval);
     }
-    let names = reader.names();
-    let recording = tally.finish(&source, names, emit, warnings)?;
-    let lacking: Vec<Label> =
-        fields.unfixed().filter(|(_, id)| !names.has(*id)).map(|(name, _)| name.clone()).collect();
-    let other_fields = if lacking.is_empty() { Vec::new() } else { names.unfixed().cloned().collect() };
-    Ok(Recording { lacking, other_fields, ..recording })
+    Ok(vec![(Params::default(), tally.finish(&source, reader.names(), emit, warnings)?)])
+}
+
+/// Makes each of a file's recordings a run, with the file's parameters and its own.
+fn runs_of(file: &Run<()>, recordings: Vec<(Params, Recording)>) -> Result<Vec<Run<Recording>>> {
+    let run = |(own, recording): (Params, Recording)| {
+        let mut run = file.with(recording);
+        if let Some((name, _)) = own.iter().find(|(name, _)| file.params.get(name).is_some()) {
+            bail!(UsageError(format!(
+                "{} has a parameter {name} itself; write * for {{{name}}}",
+                file.name()
+            )));
+        } else if !own.is_empty() {
+            run.params = file.params.iter().chain(own.iter()).collect();
+        }
+        Ok(run)
+    };
+    recordings.into_iter().map(run).collect()
 }
 
 /// Reads runs on all cores, and keeps their rows.
@@ -60,16 +91,19 @@ pub(super) fn hold(
     runs: &[Run<()>],
     warnings: &mut Warnings,
 ) -> Result<Vec<Run<Recording>>> {
-    let held = Held::default();
+    let (held, incomplete) = (Held::default(), request.criteria.incomplete());
     let read_one = |run: &Run<()>, warnings: &mut Warnings| {
         let mut rows = Vec::new();
-        let recording =
-            read(Input::open(&run.path)?, &request.rules, &mut |row| held.keep(row, &mut rows), warnings)?;
-        Ok(Recording { rows, ..recording })
+        let keep = &mut |row: &_| held.keep(row, &mut rows);
+        let mut recordings = read(Input::open(&run.path)?, &request.rules, incomplete, keep, warnings)?;
+        recordings.iter().flat_map(|(_, recording)| &recording.rows).try_for_each(|row| held.count(row))?;
+        if !rows.is_empty() {
+            recordings[0].1.rows = rows;
+        }
+        runs_of(run, recordings)
     };
-    let runs =
-        progress::during("reading", || read_all(runs, request.criteria.incomplete(), warnings, read_one));
-    held.check().and(runs)
+    let files = progress::during("reading", || read_all(runs, incomplete, warnings, read_one));
+    Ok(held.check().and(files)?.into_iter().flat_map(|file| file.data).collect())
 }
 
 /// Reads runs one after another, and hands on their rows.
@@ -80,21 +114,31 @@ fn stream(
     warnings: &mut Warnings,
 ) -> Result<Vec<Run<Recording>>> {
     // A row that cannot be written ends it all, where a file that cannot be read is only left out.
-    let (mut unwritten, mut own) = (None, Warnings::default());
-    let runs = read_each(runs, request.criteria.incomplete(), &mut own, |run, warnings| {
+    let (mut unwritten, mut own, incomplete) = (None, Warnings::default(), request.criteria.incomplete());
+    let files = read_each(runs, incomplete, &mut own, |file, warnings| {
         if unwritten.is_some() {
-            return Ok(Recording::default());
+            return Ok(Vec::new());
         }
-        let source = Source { name: &run.name(), params: &run.params };
-        let mut write =
-            |row: &_| emit(source, row).map_err(|error| unwritten = Some(error)).ok().context("unwritten");
-        read(Input::open(&run.path)?, &request.rules, &mut write, warnings)
+        let mut write = |source: Source<'_>, row: &_| {
+            emit(source, row).map_err(|error| unwritten = Some(error)).ok().context("unwritten")
+        };
+        let source = Source { name: &file.name(), params: &file.params };
+        let input = Input::open(&file.path)?;
+        let mut runs =
+            runs_of(file, read(input, &request.rules, incomplete, &mut |row| write(source, row), warnings)?)?;
+        for run in &mut runs {
+            // A document from a pipe comes too late for columns, so the name has to tell its runs apart.
+            let name = format!("{} {}", source.name, run.params);
+            let source = Source { name: name.trim_end(), params: &run.params };
+            run.data.rows.drain(..).try_for_each(|row| write(source, &row))?;
+        }
+        Ok(runs)
     });
     if let Some(error) = unwritten {
         return Err(error);
     }
     warnings.append(own);
-    let runs = runs?;
+    let runs: Vec<_> = files?.into_iter().flat_map(|file| file.data).collect();
     check_fields(&request.rules, &runs).map(|()| runs)
 }
 

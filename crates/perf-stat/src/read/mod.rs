@@ -7,7 +7,9 @@ mod appended;
 mod collector;
 mod csv;
 mod cut;
+pub mod document;
 mod frame;
+mod hyperfine;
 mod json;
 mod last_run;
 mod lines;
@@ -124,6 +126,8 @@ impl<'a> Reader<'a> {
         let file = self.input.name();
         if self.lines.stray.is_simpleperfs() {
             anyhow!("{file}: this is simpleperf's output, which has other columns than that of perf stat")
+        } else if self.lines.stray.is_hyperfines() {
+            anyhow!("{file}: of hyperfine's output, only the file of one --export-json FILE can be read")
         } else {
             anyhow!(
                 "{file}: no counter rows of perf stat, which prints them on standard error; \

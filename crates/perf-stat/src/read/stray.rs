@@ -59,6 +59,12 @@ impl Stray {
         Ok(mem::take(&mut self.lines))
     }
 
+    /// Whether this is hyperfine's report, one of its tables, or its JSON amid other text.
+    pub fn is_hyperfines(&self) -> bool {
+        let marks = ["Time (mean ± σ)", "command,mean,stddev", "| Command | Mean", "\"results\":"];
+        marks.iter().any(|mark| self.text.contains(mark))
+    }
+
     /// Android's simpleperf has other columns in its CSV.
     pub fn is_simpleperfs(&self) -> bool {
         self.text.contains("Performance counter statistics,")

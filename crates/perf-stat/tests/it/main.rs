@@ -8,6 +8,7 @@ mod broken;
 mod experiments;
 mod faults;
 mod fields;
+mod hyperfine;
 mod live;
 mod metrics;
 mod patterns;

@@ -8,6 +8,7 @@ use perf_stat::compute::tally::{Rules, Split};
 use perf_stat::model::amount::Amount;
 use proptest::prelude::*;
 use shared::base::Warnings;
+use shared::experiment::Incomplete;
 use shared::io::input::Input;
 
 use crate::saved::HEADING;
@@ -26,9 +27,9 @@ const FILES: [&str; 9] = [
 ];
 
 /// Each field that has a value, with its coverage.
-type Values = BTreeMap<String, (Number, Option<u16>)>;
+pub type Values = BTreeMap<String, (Number, Option<u16>)>;
 
-fn read(text: &[u8]) -> anyhow::Result<(Values, Warnings)> {
+pub fn read(text: &[u8]) -> anyhow::Result<(Values, Warnings)> {
     let fields = Fields::new(&Default::default(), Vec::new(), false)?;
     let rules = Rules { fields, split: Split::default(), needs_samples: true, shows_rows: true };
     let (mut values, mut warnings) = (Values::new(), Warnings::default());
@@ -37,7 +38,14 @@ fn read(text: &[u8]) -> anyhow::Result<(Values, Warnings)> {
         values.extend(known.map(|(value, number)| (value.field.name.to_string(), (number, value.coverage))));
         Ok(())
     };
-    perf_stat::job::saved::read(Input::new("f", text), &rules, &mut keep, &mut warnings)?;
+    let all = perf_stat::job::saved::read(
+        Input::new("f", text),
+        &rules,
+        Incomplete::Warn,
+        &mut keep,
+        &mut warnings,
+    )?;
+    all.iter().flat_map(|(_, recording)| &recording.rows).try_for_each(keep)?;
     Ok((values, warnings))
 }
 
