@@ -13,19 +13,21 @@ const HEIGHTS: RangeInclusive<f64> = 48.0..=4000.0;
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Figure {
     /// Lay the chart out for this width, such as 3.3in, 8.5cm or 600px
-    #[arg(long, value_name = "LENGTH", value_parser = Length::width)]
+    #[arg(long, value_name = "LENGTH", value_parser = Length::width, help_heading = Figure::HEADING)]
     pub width: Option<Length>,
 
     /// Make the whole chart this high, such as 2in
-    #[arg(long, value_name = "LENGTH", value_parser = Length::height)]
+    #[arg(long, value_name = "LENGTH", value_parser = Length::height, help_heading = Figure::HEADING)]
     pub height: Option<Length>,
 
     /// The chart's title; an empty one leaves it out
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", help_heading = Figure::HEADING)]
     pub title: Option<String>,
 }
 
 impl Figure {
+    pub const HEADING: &str = "Laying out tables and charts";
+
     /// Whether the user gave any of the flags.
     pub fn is_set(&self) -> bool {
         self.width.is_some() || self.height.is_some() || self.title.is_some()

@@ -13,6 +13,8 @@ pub struct Field {
     /// Empty for a plain count. Tables and charts rescale `s`, `ms`, `msec`, `us` and `ns`.
     pub unit: String,
     pub better: Better,
+    /// What a reader might not expect of it, such as `sum over 16 cores`. Titles and axes say so.
+    pub scope: String,
     /// Whether it measures a whole run, as time does. Then a run that disagrees with its repeats is named in a
     /// warning, and a gate passes no run in which it is zero or has collapsed.
     pub is_steady: bool,
@@ -21,7 +23,13 @@ pub struct Field {
 impl Field {
     /// A cost, for which lower is better.
     pub fn new(name: impl Into<String>, unit: impl Into<String>) -> Self {
-        Self { name: name.into(), unit: unit.into(), better: Better::Lower, is_steady: false }
+        Self {
+            name: name.into(),
+            unit: unit.into(),
+            better: Better::Lower,
+            scope: String::new(),
+            is_steady: false,
+        }
     }
 
     pub fn higher_is_better(self, is_so: bool) -> Self {

@@ -4,7 +4,9 @@
 //! [`Experiment`], make its [`Summary`], and let a [`Gate`] judge that.
 
 mod field;
+mod filter;
 mod gate;
+mod keys;
 mod matcher;
 pub mod old_gate;
 mod pairing;
@@ -15,10 +17,12 @@ mod selection;
 mod summary;
 
 pub use self::field::{Better, Field};
+pub use self::filter::{Condition, Filter, values_meant};
 pub use self::gate::{Gate, Gating, Item, Verdict};
+pub use self::keys::Key;
 pub use self::pairing::{Configuration, Experiment, Repeats};
 pub use self::params::{Params, number};
-pub use self::pattern::{Kind, find, stray_argument};
+pub use self::pattern::{Kind, find, is_pattern, stray_argument};
 pub use self::run::{Incomplete, Run, read_all, read_each};
 pub use self::selection::{Selection, nearest_name, unknown_field};
 pub use self::summary::{Geomean, Grid, Row, Summary};

@@ -50,7 +50,7 @@ impl Params {
     }
 
     /// Those of `names`, in that order.
-    pub(crate) fn only(&self, names: &[String]) -> Self {
+    pub fn only(&self, names: &[String]) -> Self {
         names.iter().filter_map(|name| Some((name, self.get(name)?))).collect()
     }
 
@@ -61,12 +61,7 @@ impl Params {
     /// Bytes that sort in the natural order of the values, parameter by parameter.
     pub(crate) fn sort_key(&self) -> Vec<u8> {
         let mut key = Vec::with_capacity(USUAL_KEY_BYTES);
-        for (_, value) in self.iter() {
-            // Numbers come first, by size: digit by digit, 0.5 would come before 0.25.
-            let bits = value.parse::<f64>().unwrap_or(f64::NAN).to_bits();
-            key.extend(if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }.to_be_bytes());
-            add_natural_key(&mut key, value.as_bytes());
-        }
+        self.iter().for_each(|(_, value)| add_value_key(&mut key, value));
         key
     }
 }
@@ -92,6 +87,20 @@ impl Serialize for Params {
 /// The number that a parameter's value spells: 16 for `016`, but none for `inf`.
 pub fn number(value: &str) -> Option<f64> {
     value.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// Bytes that sort in the natural order of values.
+pub(super) fn value_key(value: &str) -> Vec<u8> {
+    let mut key = Vec::new();
+    add_value_key(&mut key, value);
+    key
+}
+
+/// Numbers come first, by size: digit by digit, 0.5 would come before 0.25.
+fn add_value_key(key: &mut Vec<u8>, value: &str) {
+    let bits = value.parse::<f64>().unwrap_or(f64::NAN).to_bits();
+    key.extend(if bits >> 63 == 1 { !bits } else { bits | 1 << 63 }.to_be_bytes());
+    add_natural_key(key, value.as_bytes());
 }
 
 /// Each number leads with its length. The text itself follows, to tell `016` from `16`.

@@ -27,11 +27,11 @@ pub enum Kind {
 const ANY_FOLDERS: &str = "**";
 
 /// The runs that `names` stand for: the names in their order, and each pattern's matches in natural order.
-/// A path that exists is literal, and so is one without `*` or `{name}`; its reader will say if it is missing.
+/// Any other name is literal, and its reader will say if it is missing.
 pub fn find(names: &[PathBuf], kind: Kind) -> Result<Vec<Run<()>>> {
     let mut runs = Vec::new();
     for (position, name) in names.iter().enumerate() {
-        if is_literal(&pieces(name.as_os_str())) || name.symlink_metadata().is_ok() {
+        if !is_pattern(name) {
             runs.push(Run::saved(name.clone(), Params::default()));
             continue;
         }
@@ -43,6 +43,11 @@ pub fn find(names: &[PathBuf], kind: Kind) -> Result<Vec<Run<()>>> {
         runs.extend(matched.into_iter().map(|run| Run { origin: Origin::Pattern(position), ..run }));
     }
     Ok(runs)
+}
+
+/// Whether `name` has a `*` or a `{name}`, and no file is called so.
+pub fn is_pattern(name: &Path) -> bool {
+    !is_literal(&pieces(name.as_os_str())) && name.symlink_metadata().is_err()
 }
 
 /// The error for an argument that has no place, as the second file of an unquoted `--input *.txt` has none.

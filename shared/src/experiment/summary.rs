@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Experiment, Field, Params, Run};
+use super::{Experiment, Field, Key, Params, Run};
 use crate::base::Warnings;
 use crate::base::text::list;
 use crate::number::quantity;
@@ -17,6 +17,8 @@ pub struct Summary {
     pub has_baseline: bool,
     /// The baseline's parameters, which as a rule name the benchmark.
     pub baseline_params: Vec<String>,
+    /// The values that `--where` has named, in its order.
+    pub(super) orders: HashMap<Key, Vec<String>>,
 }
 
 /// One field of one configuration.
@@ -100,7 +102,7 @@ impl Summary {
     ) -> Self {
         let (has_baseline, baseline_params) =
             (baseline_params.is_some(), baseline_params.unwrap_or_default());
-        let mut summary = Self { rows, geomeans: Vec::new(), fields, has_baseline, baseline_params };
+        let mut summary = Self { rows, fields, has_baseline, baseline_params, ..Self::default() };
         summary.geomeans = summary.geomeans(warnings);
         summary
     }

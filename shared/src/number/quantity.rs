@@ -14,10 +14,14 @@ pub struct Scale<'a> {
 }
 
 impl<'a> Scale<'a> {
+    pub fn plain(unit: &'a str) -> Self {
+        Self { divisor: 1.0, prefix: "", unit }
+    }
+
     /// A time changes its unit, so that 1.5e9 ns is 1.5 s. Any other large number gets a prefix.
     pub fn fitting(value: f64, unit: &'a str) -> Self {
         // What rounds to 1000 ms is 1 s.
-        let (size, unscaled) = (value.abs() * 1.00005, Self { divisor: 1.0, prefix: "", unit });
+        let (size, unscaled) = (value.abs() * 1.00005, Self::plain(unit));
         let Some(seconds) = seconds_in(unit) else {
             let prefix = PREFIXES.into_iter().find(|(_, factor)| size >= *factor);
             return prefix.map_or(unscaled, |(prefix, divisor)| Self { divisor, prefix, unit });

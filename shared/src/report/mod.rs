@@ -5,6 +5,7 @@ mod gate;
 pub mod json;
 mod param_columns;
 mod summary;
+mod view;
 
 use std::io::Write;
 
@@ -13,6 +14,7 @@ use anyhow::Result;
 pub use self::format::{Format, Layout};
 use self::json::Object;
 pub use self::param_columns::ParamColumns;
+pub use self::view::{Parts, Show, Shown, Side, View};
 use crate::base::{Outcome, UsageError, Warnings};
 use crate::chart::{Chart, Figure};
 use crate::experiment::Gate;
@@ -61,11 +63,26 @@ pub struct Destination<Own> {
     pub format: Format<Own>,
     pub output: Output,
     pub figure: Figure,
+    /// Whether LaTeX is for `\input` in a table of the user's own layout.
+    is_bare: bool,
 }
 
 impl<Own: Layout> Destination<Own> {
     pub fn new(format: Format<Own>, output: Output) -> Self {
-        Self { format, output, figure: Figure::default() }
+        Self { format, output, figure: Figure::default(), is_bare: false }
+    }
+
+    /// Adds the flags of a view, and fails if the format has no use for them.
+    pub fn with_view(self, view: &View) -> Result<Self> {
+        if view.shapes_a_chart() && self.format != Format::Svg {
+            anyhow::bail!(UsageError("--chart and --log are for charts; add --format svg".to_owned()));
+        }
+        if view.is_given() && matches!(self.format, Format::Own(_)) {
+            anyhow::bail!(UsageError(
+                "this format has a fixed layout; choose a table, csv or svg".to_owned()
+            ));
+        }
+        Self { is_bare: view.has_axes(), ..self }.with_figure(view.figure.clone())
     }
 
     /// Adds `--width`, `--height` and `--title`.
@@ -117,6 +134,7 @@ impl<Own: Layout> Destination<Own> {
                 report.tables(&mut Page::new(out, Markup::Plain { width: self.output.terminal_width() }))
             }
             Format::Markdown => report.tables(&mut Page::new(out, Markup::Markdown)),
+            Format::Latex if self.is_bare => report.tables(&mut Page::new(out, Markup::BareLatex)),
             Format::Latex => report.tables(&mut Page::new(out, Markup::Latex)),
             Format::Csv => report.csv(out),
             Format::Json => Object::begin(out).and_then(|mut object| {

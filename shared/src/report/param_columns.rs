@@ -4,10 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 
+use crate::chart::GEOMEAN;
 use crate::experiment::{Geomean, Params, Summary};
 use crate::table::{Cell, CsvWriter, Table};
-
-pub(super) const GEOMEAN: &str = "geomean";
 
 #[derive(Clone, Debug, Default)]
 pub struct ParamColumns {
@@ -49,14 +48,20 @@ impl ParamColumns {
     }
 
     pub fn cells(&self, params: &Params) -> impl Iterator<Item = Cell> {
-        self.names.iter().map(|name| params.get(name).map_or(Cell::Blank, Cell::from))
+        self.names
+            .iter()
+            .map(|name| params.get(name).map_or(Cell::Blank, |value| Cell::Param(value.to_owned())))
     }
 
     /// The start of a geometric mean's row. The first of the parameters that it is over says so.
     pub fn geomean_cells(&self, geomean: &Geomean) -> Vec<Cell> {
-        let mut cells: Vec<Cell> = self.cells(&geomean.params).collect();
+        self.labelled_cells(&geomean.params, GEOMEAN)
+    }
+
+    pub(super) fn labelled_cells(&self, params: &Params, label: &str) -> Vec<Cell> {
+        let mut cells: Vec<Cell> = self.cells(params).collect();
         if let Some(benchmark) = cells.iter_mut().find(|cell| **cell == Cell::Blank) {
-            *benchmark = GEOMEAN.into();
+            *benchmark = label.into();
         }
         cells
     }

@@ -15,6 +15,8 @@ const MOST_DECIMALS: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
     Text(String),
+    /// A parameter's value, which CSV keeps as it is where that is safe, so that tables can be joined on it.
+    Param(String),
     Integer(i128),
     /// Shown with `decimals` places, or with every digit.
     Real {
@@ -76,7 +78,7 @@ impl Cell {
             Self::Quantity(quantity) => Some(quantity.value),
             Self::Remarked(remarked) => remarked.0.real(),
             Self::Integer(value) => Some(*value as f64),
-            Self::Text(_) | Self::Missing | Self::Blank => None,
+            Self::Text(_) | Self::Param(_) | Self::Missing | Self::Blank => None,
         }
     }
 
@@ -99,7 +101,7 @@ impl Cell {
 
     /// Whether this lines up on the right: a number, or a name that is one, as a count of threads is.
     pub(super) fn is_figure(&self) -> bool {
-        let Self::Text(text) = self else { return true };
+        let (Self::Text(text) | Self::Param(text)) = self else { return true };
         let is_padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
         text.ends_with(|c: char| c.is_ascii_digit()) && text.parse::<f64>().is_ok() && !is_padded
     }
@@ -112,7 +114,7 @@ impl Cell {
 impl fmt::Display for Cell {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Text(ref text) => f.write_str(text),
+            Self::Text(ref text) | Self::Param(ref text) => f.write_str(text),
             Self::Integer(value) => write!(f, "{value}"),
             Self::Real { value, decimals: Some(decimals) } => write!(f, "{value:.decimals$}"),
             Self::Real { value, decimals: None } => f.write_str(&float_text(value)),
@@ -133,7 +135,7 @@ impl fmt::Display for Cell {
 impl Serialize for Cell {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match *self {
-            Self::Text(ref text) => serializer.serialize_str(text),
+            Self::Text(ref text) | Self::Param(ref text) => serializer.serialize_str(text),
             Self::Integer(value) => serializer.serialize_i128(value),
             _ => self.real().serialize(serializer),
         }

@@ -15,8 +15,12 @@ pub struct CsvWriter<'a> {
 
 impl<'a> CsvWriter<'a> {
     pub fn new(out: &'a mut dyn Write, header: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self> {
+        Self::headed(out, header.into_iter().map(|name| name.as_ref().into()))
+    }
+
+    pub fn headed(out: &'a mut dyn Write, header: impl IntoIterator<Item = Cell>) -> Result<Self> {
         let mut writer = Self { out, row: CsvFields::default() };
-        writer.row(header.into_iter().map(|name| name.as_ref().into()))?;
+        writer.row(header)?;
         Ok(writer)
     }
 
@@ -64,6 +68,14 @@ impl CsvFields {
         if text.is_empty() { self.plain("") } else { self.escaped(text) }
     }
 
+    /// The same, but an option such as `-O2 -march=native` stays as it is: without brackets, `|` or `!`,
+    /// it can call nothing.
+    #[inline]
+    pub fn param(&mut self, text: &str) -> &mut Self {
+        let is_inert = |byte: u8| byte.is_ascii_alphanumeric() || b" -_.=".contains(&byte);
+        if text.starts_with('-') && text.bytes().all(is_inert) { self.plain(text) } else { self.text(text) }
+    }
+
     fn escaped(&mut self, text: &str) -> &mut Self {
         if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
             return self.text(&format!("'{text}"));
@@ -93,6 +105,14 @@ impl CsvFields {
         }
     }
 
+    /// With `decimals` places, or with every digit.
+    pub fn rounded(&mut self, value: Option<f64>, decimals: Option<usize>) -> &mut Self {
+        match value.zip(decimals) {
+            Some((value, decimals)) => self.plain(&format!("{value:.decimals$}")),
+            None => self.real(value),
+        }
+    }
+
     /// Like [`CsvFields::real`] of a hundredth of `value`, without the search for the shortest digits.
     #[inline]
     pub fn hundredths(&mut self, value: Option<u64>) -> &mut Self {
@@ -108,6 +128,7 @@ impl CsvFields {
     pub fn cell(&mut self, cell: &Cell) -> &mut Self {
         match *cell {
             Cell::Text(ref text) => self.text(text),
+            Cell::Param(ref text) => self.param(text),
             Cell::Integer(value) => self.plain(itoa::Buffer::new().format(value)),
             _ => self.real(cell.real()),
         }

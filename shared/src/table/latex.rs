@@ -18,12 +18,27 @@ pub fn write(out: &mut dyn Write, table: &Table) -> io::Result<()> {
     if table.rows.is_empty() {
         return paragraph(out, &table.title);
     }
+    tabular(out, table, &table.title)
+}
+
+pub fn bare(out: &mut dyn Write, table: &Table) -> io::Result<()> {
+    if !table.title.is_empty() {
+        comment(out, &table.title)?;
+    }
+    if table.rows.is_empty() { Ok(()) } else { tabular(out, table, "") }
+}
+
+pub fn comment(out: &mut dyn Write, text: &str) -> io::Result<()> {
+    writeln!(out, "% {}", printable(text))
+}
+
+fn tabular(out: &mut dyn Write, table: &Table, title: &str) -> io::Result<()> {
     let columns = table.header.len();
     let alignment = (0..columns).map(|column| if table.is_numeric(column) { 'r' } else { 'l' });
     writeln!(out, "\\begin{{tabular}}{{{}}}", alignment.collect::<String>())?;
-    if !table.title.is_empty() {
+    if !title.is_empty() {
         // As a line of no width, a long title does not stretch the last column.
-        writeln!(out, "\\multicolumn{{{columns}}}{{l}}{{\\rlap{{{}}}}} \\\\", escaped(&table.title))?;
+        writeln!(out, "\\multicolumn{{{columns}}}{{l}}{{\\rlap{{{}}}}} \\\\", escaped(title))?;
     }
     writeln!(out, "\\toprule")?;
     write_row(out, table.header.iter().map(|name| escaped(name)))?;

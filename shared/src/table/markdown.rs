@@ -23,7 +23,7 @@ pub fn write(out: &mut dyn Write, table: &Table) -> io::Result<()> {
     let notations = Notations::of(table);
     for row in &table.rows {
         grid.add_row(row.iter().map(|cell| match cell {
-            Cell::Text(text) => literal(text),
+            Cell::Text(text) | Cell::Param(text) => literal(text),
             number => notations.text(number),
         }));
     }

@@ -20,9 +20,13 @@ pub fn check_size(rows: usize, columns: usize) -> Result<()> {
 
 #[derive(Clone, Copy)]
 pub enum Markup {
-    Plain { width: Option<u16> },
+    Plain {
+        width: Option<u16>,
+    },
     Markdown,
     Latex,
+    /// Nothing but `tabular`s, with titles and sentences as comments.
+    BareLatex,
 }
 
 /// Output for people. It puts a blank line between the things that it is given.
@@ -45,6 +49,7 @@ impl<'a> Page<'a> {
             Markup::Plain { width } => plain::write(self.out, table, width),
             Markup::Markdown => markdown::write(self.out, table),
             Markup::Latex => latex::write(self.out, table),
+            Markup::BareLatex => latex::bare(self.out, table),
         }?)
     }
 
@@ -60,13 +65,14 @@ impl<'a> Page<'a> {
             Markup::Plain { width } => plain::paragraph(self.out, text, width),
             Markup::Markdown => writeln!(self.out, "{}", markdown::sentence(text)),
             Markup::Latex => latex::paragraph(self.out, text),
+            Markup::BareLatex => latex::comment(self.out, text),
         }?)
     }
 
     /// Details, which Markdown folds away behind `summary`. Elsewhere they simply follow.
     pub fn folded(&mut self, summary: &str, fill: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         match self.markup {
-            Markup::Plain { .. } | Markup::Latex => fill(self),
+            Markup::Plain { .. } | Markup::Latex | Markup::BareLatex => fill(self),
             Markup::Markdown => {
                 self.separate()?;
                 let summary = printable(summary).replace('&', "&amp;").replace('<', "&lt;");
