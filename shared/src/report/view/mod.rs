@@ -41,8 +41,10 @@ pub struct Parts<'a> {
     pub field: &'a str,
     pub palette: Palette,
     /// Gives their means, in the field's unit, over a configuration's runs or over its baseline's.
-    pub of: &'a dyn Fn(&Params, Side) -> Vec<(String, f64)>,
+    pub of: &'a dyn Fn(&Params, Side) -> NamedValues,
 }
+
+type NamedValues = Vec<(String, f64)>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
