@@ -16,7 +16,7 @@ use crate::compute::value;
 use crate::model::cores::Cores;
 use crate::model::field::{Fields, Unit};
 use crate::model::snapshots::{Bounds, Windows};
-use crate::read::Query;
+use crate::read::{self, Query};
 use crate::render::{CsvRows, Layout, Presentation};
 
 const EXAMPLES: &str = "\
@@ -147,8 +147,8 @@ impl Cli {
         if dirs.is_empty() {
             dirs.push(".".into());
         }
-        let runs = experiment::find(&dirs, Kind::Folders)?;
-        let baseline = experiment::find(&self.baseline.paths, Kind::Folders)?;
+        let runs = experiment::find(&read::folders(&dirs), Kind::Folders)?;
+        let baseline = experiment::find(&read::folders(&self.baseline.paths), Kind::Folders)?;
         let is_experiment = baseline.len() > 1 || runs.iter().chain(&baseline).any(Run::is_from_pattern);
 
         let format = Format::chosen(self.format, &self.output)?.unwrap_or(self.default_format(is_experiment));
@@ -224,7 +224,7 @@ impl Cli {
         match (self.series, self.all_rois) {
             (true, _) => Windows::Series(bounds),
             (false, true) => Windows::AllPasses(bounds.unwrap_or_default()),
-            (false, false) => Windows::FirstPass(bounds.unwrap_or_default()),
+            (false, false) => bounds.map_or(Windows::Region, Windows::FirstPass),
         }
     }
 }

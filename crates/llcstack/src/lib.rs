@@ -7,15 +7,18 @@ mod model;
 pub mod read;
 mod render;
 
-use anyhow::{Context, Result};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result, bail};
 use shared::base::progress;
-use shared::base::{Outcome, Warnings};
+use shared::base::{Outcome, UsageError, Warnings};
 use shared::experiment::{Incomplete, Run, read_all};
 
 use crate::cli::{MeasureOptions, Options, Task};
-use crate::compute::measure::Measured;
+use crate::compute::measure::{MAX_VALUES, Measured};
 use crate::compute::results::Results;
 use crate::model::cores::Cores;
+use crate::read::repeats;
 use crate::render::{Counters, Timelines, View};
 
 pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
@@ -37,14 +40,26 @@ pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
 
 fn measure(options: &Options, measuring: &MeasureOptions, warnings: &mut Warnings) -> Result<Outcome> {
     let MeasureOptions { query, fields, cores, baseline_cores, presentation } = measuring;
+    // A comparison holds several numbers for each value.
+    let (size, weight) = (AtomicUsize::new(0), if options.baseline.is_empty() { 1 } else { 3 });
     let mut side = |runs, cores: &Cores| {
         read_runs(runs, warnings, |run, warnings| {
             let simulation = read::simulation(&run.path, query, warnings)?;
+            let own = weight * Measured::size(&simulation, fields, cores);
+            if size.fetch_add(own, Ordering::Relaxed) + own > MAX_VALUES {
+                // Unlike other errors, this kind ends the job instead of leaving one run out.
+                bail!(UsageError(format!(
+                    "the windows and cores to show make more than the limit of {MAX_VALUES} values; \
+                     choose fewer with --cores, as in --cores none, or with --partial"
+                )));
+            }
             Ok(Measured::new(&run.name(), simulation, fields, cores, warnings))
         })
     };
     let baseline = side(&options.baseline, baseline_cores).context("the baseline")?;
-    let runs = side(&options.runs, cores)?;
+    let mut runs = side(&options.runs, cores)?;
+    repeats::check_baseline(&baseline, |run| run.fingerprint)?;
+    repeats::tell_apart(&mut runs, |run| run.fingerprint)?;
     if let Some(name) = unknown_name(&runs, &baseline) {
         // A mistyped name is one error, not a warning for every run as well.
         *warnings = Warnings::default();

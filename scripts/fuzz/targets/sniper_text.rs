@@ -2,12 +2,17 @@
 
 use llcstack::read::config::{Config, FREQUENCY};
 use llcstack::read::listing;
-use shared::base::Warnings;
 use shared::io::input::Input;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     if let Ok(config) = Config::read(Input::new("f", text)) {
-        let _ = (config.cores(), config.llc(), config.frequencies(4), config.setting(FREQUENCY));
+        let _ = (
+            config.cores(),
+            config.llc(),
+            config.frequencies(4),
+            config.comparable(FREQUENCY),
+            config.fingerprint(),
+        );
     }
-    let _ = listing::read(Input::new("f", text), |_| true, &mut Warnings::default());
+    let _ = listing::read(Input::new("f", text), |_| true);
 });

@@ -16,6 +16,9 @@ pub enum Gap {
     NoRequests,
     NoInstructions,
     NoTime,
+    Falls(String),
+    ChangedFrequency,
+    KeptByThread(String),
     DivisionByZero,
     Overflow,
 }
@@ -28,6 +31,11 @@ impl fmt::Display for Gap {
             Self::NoRequests => "no requests",
             Self::NoInstructions => "no instructions",
             Self::NoTime => "no simulated time",
+            Self::Falls(name) => return write!(f, "the counter {} falls", excerpt(name)),
+            Self::ChangedFrequency => "an unknown frequency (it was changed by DVFS)",
+            Self::KeptByThread(name) => {
+                return write!(f, "{} is kept by thread and not by core", excerpt(name));
+            }
             Self::DivisionByZero => "a division by zero",
             Self::Overflow => "a number too large",
         })

@@ -9,11 +9,12 @@ use crate::compute::latency::Latency;
 use crate::compute::value::{Scope, Value};
 use crate::model::cores::Cores;
 use crate::model::field::Fields;
-use crate::model::simulation::{Extent, Settings, Simulation, Window};
+use crate::model::simulation::{Extent, Fingerprint, Settings, Simulation, Window};
 
 pub struct Measured {
     pub llc: String,
     pub settings: Settings,
+    pub fingerprint: Fingerprint,
     /// Never empty.
     pub windows: Vec<MeasuredWindow>,
     /// The counters that the user named and the run lacks.
@@ -36,17 +37,26 @@ pub struct Measurement {
     pub values: Vec<Value>,
 }
 
+/// A value takes some 50 bytes, and each stack as much as five values.
+pub const MAX_VALUES: usize = 6_000_000;
+const VALUES_OF_A_STACK: usize = 5;
+
 impl Measured {
+    /// Returns how many values [`Measured::new`] would make of `run`.
+    pub fn size(run: &Simulation, fields: &Fields, cores: &Cores) -> usize {
+        let is_used = |id| run.windows.iter().any(|window| window.counts(None).get(id) != Some(0));
+        let parts =
+            run.uncore.iter().flat_map(|uncore| &uncore.components).filter(|(_, id)| is_used(*id)).count();
+        run.windows.len()
+            * (1 + cores.among(run.cores).len())
+            * (VALUES_OF_A_STACK + parts + fields.shown.len())
+    }
+
     /// `dir` is for the warnings.
     pub fn new(dir: &str, run: Simulation, fields: &Fields, cores: &Cores, warnings: &mut Warnings) -> Self {
         if cores.goes_beyond(run.cores) {
             let message = format_args!("{dir}: --cores names a core beyond the last, {}", run.cores - 1);
             warnings.add("runs with fewer cores", message);
-        }
-        if let Some(window) = run.windows.iter().find(|window| window.has_falling_counter()) {
-            let message =
-                format_args!("{dir}: a counter falls in {}; do not trust that window", window.extent);
-            warnings.add("runs with falling counters", message);
         }
         let cores = cores.among(run.cores);
         let measure = |window: &Window| {
@@ -58,7 +68,7 @@ impl Measured {
         explain_gaps(dir, &windows, fields, warnings);
         let missing = fields.counter_names().filter(|name| run.catalog.id(name).is_none());
         let missing_counters = missing.map(String::from).collect();
-        Self { llc: run.llc, settings: run.settings, windows, missing_counters }
+        Self { llc: run.llc, settings: run.settings, fingerprint: run.fingerprint, windows, missing_counters }
     }
 
     /// Returns all cores of the first window. Outside a series that is the only window, and stands for the run.
@@ -112,7 +122,7 @@ impl Measurement {
     }
 
     pub fn requests(&self) -> Option<i128> {
-        self.latency.as_ref().map(|latency| latency.requests)
+        self.latency.as_ref()?.requests
     }
 }
 

@@ -6,13 +6,14 @@ use shared::number::expression::NoValue;
 
 use crate::compute::gaps::Gap;
 use crate::compute::latency::Latency;
-use crate::model::counters::CLOCK;
+use crate::model::counters::{CLOCK, CounterId};
 use crate::model::field::Formula;
 use crate::model::simulation::{FS_PER_NS, Simulation, Window};
 
 const TIMED_INSTRUCTIONS: &str = "performance_model.instruction_count";
 const EXECUTED_INSTRUCTIONS: &str = "core.instructions";
 const MISPREDICTIONS: &str = "branch_predictor.num-incorrect";
+const KEPT_BY_THREAD: [&str; 2] = ["thread.", "futex."];
 
 pub type Value = Result<f64, Gap>;
 
@@ -51,8 +52,13 @@ impl Scope<'_> {
         let mut values: Vec<Value> = Vec::with_capacity(formulas.len());
         for formula in formulas {
             values.push(match formula {
-                Formula::Latency => latency().and_then(|latency| latency.total.mean.ok_or(Gap::NoRequests)),
-                Formula::Requests => latency().map(|latency| latency.requests as f64),
+                Formula::Latency => latency().and_then(Latency::value),
+                Formula::Requests => self
+                    .run
+                    .uncore
+                    .as_ref()
+                    .ok_or(Gap::NoUncore)
+                    .and_then(|uncore| self.rise(uncore.requests)),
                 Formula::Time => self.time_fs().map(|fs| fs / FS_PER_NS),
                 Formula::Instructions => self.instructions(),
                 Formula::Cycles => self.sum_over_cores(|core| Ok(self.cycles(core)?.trunc())),
@@ -79,7 +85,15 @@ impl Scope<'_> {
 
     fn count(self, name: &str) -> Value {
         let counter = self.run.catalog.id(name).ok_or_else(|| Gap::NoCounter(name.to_owned()))?;
-        Ok(self.window.counts(self.core).get(counter) as f64)
+        if self.core.is_some() && KEPT_BY_THREAD.iter().any(|object| name.starts_with(object)) {
+            return Err(Gap::KeptByThread(name.to_owned()));
+        }
+        self.rise(counter)
+    }
+
+    fn rise(self, counter: CounterId) -> Value {
+        let rise = self.window.counts(self.core).get(counter);
+        rise.map(|rise| rise as f64).ok_or_else(|| Gap::Falls(self.run.catalog.name(counter).to_owned()))
     }
 
     /// The same for every core, idle or not.
@@ -89,12 +103,13 @@ impl Scope<'_> {
 
     /// In Sniper's order of operations, which decides where the count is truncated.
     fn cycles(self, core: usize) -> Value {
-        Ok(self.time_fs()? * (1e9 * self.run.frequencies_ghz[core] / 1e15))
+        let ghz = self.run.frequency_ghz(self.window, core).ok_or(Gap::ChangedFrequency)?;
+        Ok(self.time_fs()? * (1e9 * ghz / 1e15))
     }
 
     /// A cache-only run times no instructions, and has only the less exact count of the core.
     fn instructions(self) -> Value {
-        let is_cache_only = self.on(None).count(TIMED_INSTRUCTIONS)? == 0.0;
+        let is_cache_only = self.on(None).count(TIMED_INSTRUCTIONS) == Ok(0.0);
         self.count(if is_cache_only { EXECUTED_INSTRUCTIONS } else { TIMED_INSTRUCTIONS })
     }
 
@@ -108,7 +123,8 @@ impl Scope<'_> {
     /// `store-misses` includes the upgrades of lines that the cache holds; `store-misses-I` does not.
     fn misses(self, cache: &str) -> Value {
         let [loads, stores_to_invalid_lines, stores] = miss_counters(cache);
-        Ok(self.count(&loads)? + self.count(&stores_to_invalid_lines).or_else(|_| self.count(&stores))?)
+        let has_both = self.run.catalog.id(&stores_to_invalid_lines).is_some();
+        Ok(self.count(&loads)? + self.count(if has_both { &stores_to_invalid_lines } else { &stores })?)
     }
 
     fn per_kilo_instruction(self, count: Value) -> Value {

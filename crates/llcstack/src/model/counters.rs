@@ -11,8 +11,11 @@ const MAX_COMPONENTS: usize = 256;
 /// Simulated time in femtoseconds, kept on core 0.
 pub const CLOCK: &str = "barrier.global_time";
 
+/// The time that a core has stood still while its frequency was changed. Nothing records the new frequency.
+pub const FREQUENCY_CHANGES: &str = "performance_model.cpiSyncDvfsTransition";
+
 /// A place in one run's [`Catalog`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CounterId(usize);
 
 /// The names of the counters that were read from a run, such as `L3.load-misses`, in byte order.
@@ -54,18 +57,18 @@ pub struct Counts(Vec<i128>);
 
 impl Counts {
     pub const ZERO: &Self = &Self(Vec::new());
+    /// Stands in place of the rise of a counter that fell.
+    const FELL: i128 = -1;
 
-    pub fn get(&self, counter: CounterId) -> i128 {
-        self.0.get(counter.0).copied().unwrap_or(0)
+    /// Counters are cumulative, so one that fell was reset or has wrapped, and how far it rose is unknown.
+    pub fn get(&self, counter: CounterId) -> Option<i128> {
+        Some(self.0.get(counter.0).copied().unwrap_or(0)).filter(|&rise| rise != Self::FELL)
     }
 
-    pub fn add(&mut self, counter: CounterId, value: i128) {
+    pub fn add(&mut self, counter: CounterId, rise: i128) {
+        let sum = self.get(counter).filter(|_| rise >= 0).map_or(Self::FELL, |sum| sum + rise);
         self.0.resize(self.0.len().max(counter.0 + 1), 0);
-        self.0[counter.0] += value;
-    }
-
-    pub fn has_negative(&self) -> bool {
-        self.0.iter().any(|&count| count < 0)
+        self.0[counter.0] = sum;
     }
 }
 
@@ -82,6 +85,10 @@ impl Uncore {
     /// What the names of the counters begin with, for the last-level cache `llc`.
     pub fn prefix(llc: &str) -> String {
         format!("{llc}.uncore-")
+    }
+
+    pub fn counters(&self) -> impl Iterator<Item = CounterId> {
+        [self.requests, self.total_time].into_iter().chain(self.components.iter().map(|(_, id)| *id))
     }
 
     /// `None` if the run has no uncore statistics.

@@ -9,6 +9,7 @@ use shared::base::text::{excerpt, list};
 const ROI_BEGIN: &str = "roi-begin";
 const ROI_END: &str = "roi-end";
 const STOP: &str = "stop";
+const UNFINISHED: &str = "the simulation did not finish, or is still running";
 
 /// Ids rise in the order in which the snapshots were written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,10 +27,12 @@ pub type Span<'a> = (&'a Snapshot, &'a Snapshot);
 /// The windows to measure.
 #[derive(Clone, Debug)]
 pub enum Windows {
+    /// One window, the sum of every pass of the region of interest. All of them must have ended.
+    Region,
     FirstPass(Bounds),
-    /// One window, the sum of every pass between the bounds.
+    /// One window, the sum of every finished pass between the bounds.
     AllPasses(Bounds),
-    /// A window for each period, within the bounds if there are any.
+    /// A window for each period, within the bounds or else within the region of interest.
     Series(Option<Bounds>),
 }
 
@@ -44,8 +47,8 @@ impl Windows {
         match self {
             Self::FirstPass(bounds) => {
                 let first = bounds.first(snapshots)?;
-                let (passes, is_left_open) = bounds.passes(snapshots);
-                let entries = passes.len() + usize::from(is_left_open);
+                let (passes, open) = bounds.passes(snapshots);
+                let entries = passes.len() + usize::from(open.is_some());
                 if entries > 1 {
                     let Bounds { from, to } = bounds;
                     let message = format_args!(
@@ -55,26 +58,32 @@ impl Windows {
                 }
                 Ok(vec![vec![first]])
             }
-            Self::AllPasses(bounds) => {
-                let (passes, is_left_open) = bounds.passes(snapshots);
+            Self::Region | Self::AllPasses(_) => {
+                let bounds = if let Self::AllPasses(bounds) = self { bounds } else { &Bounds::default() };
+                let (passes, open) = bounds.passes(snapshots);
                 if passes.is_empty() {
                     return Ok(vec![vec![bounds.first(snapshots)?]]);
                 }
-                if is_left_open {
+                if open.is_some() {
                     let Bounds { from, to } = bounds;
+                    if matches!(self, Self::Region) {
+                        bail!(
+                            "the region of interest was entered {} times, and the last {from} has no {to}: {UNFINISHED}; \
+                             --all-rois adds up the passes that ended",
+                            passes.len() + 1
+                        );
+                    }
                     let message = format_args!("{file}: the last {from} has no {to}, and is left out");
                     warnings.add("unfinished regions", message);
                 }
                 Ok(vec![passes])
             }
             Self::Series(bounds) => {
-                let within = bounds.as_ref().map(|bounds| bounds.first(snapshots)).transpose()?;
-                let spans = series(snapshots, within)?;
-                if let Some(mismatch) = series_mismatch(snapshots, &spans, within.is_some()) {
-                    let message = format_args!("{file}: {mismatch}");
-                    warnings.add("series that do not match the region of interest", message);
-                }
-                Ok(spans.into_iter().map(|span| vec![span]).collect())
+                let stretches = match bounds {
+                    Some(bounds) => vec![bounds.first(snapshots)?],
+                    None => measured_stretches(snapshots),
+                };
+                Ok(series(snapshots, &stretches)?.into_iter().map(|span| vec![span]).collect())
             }
         }
     }
@@ -84,7 +93,11 @@ impl Windows {
     }
 
     pub fn is_whole_roi(&self) -> bool {
-        matches!(self, Self::FirstPass(bounds) | Self::AllPasses(bounds) if *bounds == Bounds::default())
+        match self {
+            Self::Region => true,
+            Self::FirstPass(bounds) | Self::AllPasses(bounds) => *bounds == Bounds::default(),
+            Self::Series(_) => false,
+        }
     }
 }
 
@@ -131,8 +144,8 @@ impl Bounds {
         Ok((from, to))
     }
 
-    /// Every pass from the one name to the other, and whether a last one was left open.
-    fn passes<'a>(&self, snapshots: &'a [Snapshot]) -> (Vec<Span<'a>>, bool) {
+    /// Returns every pass from the one name to the other, and the start of a last one that has not ended.
+    fn passes<'a>(&self, snapshots: &'a [Snapshot]) -> (Vec<Span<'a>>, Option<&'a Snapshot>) {
         let (mut passes, mut open) = (Vec::new(), None);
         for snapshot in snapshots {
             if snapshot.name == self.from {
@@ -142,7 +155,7 @@ impl Bounds {
                 passes.extend(open.take().map(|from| (from, snapshot)));
             }
         }
-        (passes, open.is_some())
+        (passes, open)
     }
 
     fn missing(&self, name: &str, snapshots: &[Snapshot]) -> anyhow::Error {
@@ -156,7 +169,6 @@ impl Bounds {
 
     /// The nearest window that the run does have, but never one that is only warm-up.
     fn advice(&self, snapshots: &[Snapshot]) -> String {
-        const UNFINISHED: &str = "the simulation did not finish, or is still running";
         let position = |wanted: &str| snapshots.iter().position(|snapshot| snapshot.name == wanted);
         let begin = position(ROI_BEGIN);
         let ends = [position(&self.to), position(ROI_END), snapshots.len().checked_sub(1)];
@@ -172,52 +184,43 @@ impl Bounds {
     }
 }
 
-/// Each pair of successive periodic snapshots, then the tail up to the end of the region of
-/// interest. With `within`, only the periodic snapshots inside it, and the tail up to its end.
-fn series<'a>(snapshots: &'a [Snapshot], within: Option<Span<'a>>) -> Result<Vec<Span<'a>>> {
-    let is_inside =
-        |snapshot: &Snapshot| within.is_none_or(|(from, to)| (from.id..=to.id).contains(&snapshot.id));
-    let of_kind = |kind: &str| -> Vec<&Snapshot> {
-        snapshots.iter().filter(|snapshot| snapshot.name.starts_with(kind) && is_inside(snapshot)).collect()
-    };
-    let mut points = of_kind("periodic-");
-    if points.is_empty() {
-        points = of_kind("periodicins-");
+/// Returns the passes of the region of interest, the last as far as it has come. A run without a region has one
+/// stretch, from its first periodic snapshot on.
+fn measured_stretches(snapshots: &[Snapshot]) -> Vec<Span<'_>> {
+    let (mut passes, open) = Bounds::default().passes(snapshots);
+    let first_periodic = || snapshots.iter().find(|snapshot| snapshot.name.starts_with("periodic"));
+    let last =
+        snapshots.iter().rfind(|snapshot| snapshot.name == STOP || snapshot.name.starts_with("periodic"));
+    let open = open.or_else(|| first_periodic().filter(|_| passes.is_empty()));
+    passes.extend(open.zip(last).filter(|(from, to)| from.id < to.id));
+    for (from, _) in &mut passes {
+        // `periodic-0` is written just before `roi-begin`, at the same time.
+        let earlier = &snapshots[..snapshots.partition_point(|snapshot| snapshot.id < from.id)];
+        *from = earlier.last().filter(|snapshot| snapshot.name == "periodic-0").unwrap_or(from);
     }
-    if let Some(&last) = points.last() {
-        let later =
-            |name: &str| snapshots.iter().find(|snapshot| snapshot.id > last.id && snapshot.name == name);
-        let end = within.map(|(_, to)| to).or(later(ROI_END)).or(later(STOP));
-        points.extend(end.filter(|end| end.id > last.id));
-    }
-    // `periodic-0` is written just before `roi-begin`, so a window from there lacks its first stretch.
-    if let (Some((from, _)), Some(first)) = (within, points.first())
-        && from.id < first.id
-    {
-        points.insert(0, from);
-    }
-    if points.len() < 2 {
-        bail!("too few periodic snapshots for --series; simulate with '-s periodic-stats:INTERVAL'");
-    }
-    Ok(points.windows(2).map(|pair| (pair[0], pair[1])).collect())
+    passes
 }
 
-/// How a series fails to cover the region of interest and nothing else.
-fn series_mismatch(snapshots: &[Snapshot], spans: &[Span<'_>], has_bounds: bool) -> Option<&'static str> {
-    let mut entries = snapshots.iter().filter(|snapshot| snapshot.name == ROI_BEGIN);
-    let (begin, first, last) = (entries.next()?, spans.first()?.0, spans.last()?.1);
-    if entries.next().is_some() {
-        Some(if has_bounds {
-            "the region of interest was entered several times; the series covers the first pass between its bounds"
-        } else {
-            "the region of interest was entered several times; windows that span a gap include what ran there"
-        })
-    } else if !has_bounds && last.id < begin.id {
-        Some("the series ends before roi-begin, so it is only warm-up")
-    } else {
-        let starts_late = !has_bounds && begin.id < first.id && first.name != "periodic-0";
-        starts_late.then_some(
-            "the series starts after roi-begin; --partial roi-begin:roi-end adds the stretch before",
-        )
+/// Cuts each of `stretches` at the periodic snapshots inside it.
+fn series<'a>(snapshots: &'a [Snapshot], stretches: &[Span<'a>]) -> Result<Vec<Span<'a>>> {
+    let position = |of: &Snapshot| snapshots.partition_point(|snapshot| snapshot.id < of.id);
+    let stretches = || stretches.iter().map(|(from, to)| &snapshots[position(from)..=position(to)]);
+    let is_used = |kind: &&str| stretches().flatten().any(|snapshot| snapshot.name.starts_with(kind));
+    let mut spans = Vec::new();
+    if let Some(kind) = ["periodic-", "periodicins-"].into_iter().find(is_used) {
+        for stretch in stretches() {
+            let is_cut = |(at, snapshot): &(usize, &Snapshot)| {
+                *at == 0 || at + 1 == stretch.len() || snapshot.name.starts_with(kind)
+            };
+            let cuts: Vec<&Snapshot> =
+                stretch.iter().enumerate().filter(is_cut).map(|(_, cut)| cut).collect();
+            spans.extend(cuts.windows(2).map(|pair| (pair[0], pair[1])));
+        }
     }
+    if spans.is_empty() {
+        bail!(
+            "too few periodic snapshots for --series in the region; simulate with '-s periodic-stats:INTERVAL'"
+        );
+    }
+    Ok(spans)
 }

@@ -1,17 +1,18 @@
 //! Sniper's `sim.cfg`: `[perf_model/core]`, then `frequency = 2.66` and, for each core, `frequency[] = ,2,`.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use shared::base::Warnings;
 use shared::base::text::excerpt;
 use shared::io::input::{Ending, Input};
 
-use super::warn_of_cut;
+use super::cut_short;
 use crate::model::counters::MAX_CORES;
-use crate::model::simulation::Setting;
+use crate::model::simulation::{Fingerprint, Setting};
 
 pub const TOTAL_CORES: &str = "general/total_cores";
 pub const FREQUENCY: &str = "perf_model/core/frequency";
@@ -53,13 +54,43 @@ impl Config {
         Ok(Self { file: input.name().to_owned(), settings, cut })
     }
 
-    /// `total_cores = 1` at the very end of the file may have been 16.
-    pub fn warn_if_cut<'a>(&self, mut used: impl Iterator<Item = &'a str>, warnings: &mut Warnings) {
-        if let Some((line, cut)) = &self.cut
-            && used.any(|key| normal_key(key) == *cut)
-        {
-            warn_of_cut(format_args!("{}:{line}", self.file), cut, warnings);
+    /// `frequency = 2` at the very end of the file may have been 2.66.
+    pub fn refuse_if_cut<'a>(&self, mut used: impl Iterator<Item = &'a str>) -> Result<()> {
+        match &self.cut {
+            Some((line, cut)) if used.any(|key| normal_key(key) == *cut) => {
+                Err(cut_short(format_args!("{}:{line}", self.file), cut))
+            }
+            _ => Ok(()),
         }
+    }
+
+    /// Runs with the same fingerprint have the same settings. Others may differ only in spelling, or in a folder.
+    pub fn fingerprint(&self) -> Fingerprint {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        let telling = self.settings.iter().filter(|(key, _)| is_telling(key));
+        Fingerprint(telling.fold(0, |all, (key, value)| all ^ hasher.hash_one((key, without_folders(value)))))
+    }
+
+    /// Returns the keys of the settings that repeats must agree in.
+    pub fn telling_keys(&self) -> impl Iterator<Item = &str> {
+        self.settings.keys().filter(|key| is_telling(key)).map(|key| key.trim_end_matches("[]"))
+    }
+
+    /// Returns a setting as text that is equal for repeats, even if they were run in other folders.
+    pub fn comparable(&self, key: &str) -> String {
+        match self.setting(key) {
+            Some(Setting::Integer(integer)) => integer.to_string(),
+            Some(Setting::Real(real)) => real.to_string(),
+            Some(Setting::Text(text)) if !without_folders(&text).is_empty() => {
+                without_folders(&text).into_owned()
+            }
+            _ => "unset".to_owned(),
+        }
+    }
+
+    /// Returns how many neighbouring cores always have the same frequency.
+    pub fn cores_per_clock(&self) -> usize {
+        self.whole_number("dvfs/simple/cores_per_socket", 1..=usize::MAX).unwrap_or(1)
     }
 
     pub fn cores(&self) -> Result<usize> {
@@ -133,6 +164,20 @@ impl Config {
 fn is_closed_text(value: &str) -> bool {
     let inside = value.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     inside.is_some_and(|text| !text.ends_with('\\'))
+}
+
+/// `run-sniper` makes up the folders anew for each run, and repeats are meant to differ in their seeds.
+fn is_telling(key: &str) -> bool {
+    !(matches!(key, "general/output_dir" | "traceinput/trace_prefix")
+        || key.trim_end_matches("[]").ends_with("seed"))
+}
+
+/// `/tmp/a/x.py,/tmp/b/y.py` becomes `x.py,y.py`.
+fn without_folders(value: &str) -> Cow<'_, str> {
+    if !value.contains('/') {
+        return value.into();
+    }
+    value.split(',').filter_map(|path| path.rsplit('/').next()).collect::<Vec<_>>().join(",").into()
 }
 
 fn normal_key(key: &str) -> String {

@@ -18,6 +18,9 @@ pub const EMPTY: &str = "the database is empty; the simulation ended before it w
 /// The simulator locks the file while it writes a snapshot.
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 
+/// A reading takes 32 bytes, and twice that once it is added to its window.
+const MAX_READINGS: usize = 4_000_000;
+
 pub struct Database {
     connection: Connection,
 }
@@ -86,7 +89,12 @@ impl Database {
             selection.condition()
         );
         let wanted = format!("{:?}", readings.keys().map(|id| id.0).collect::<Vec<_>>());
+        let mut count = 0;
         self.each_row(&query, [wanted], |row| {
+            count += 1;
+            if count > MAX_READINGS {
+                bail!("the snapshots hold more than the limit of {MAX_READINGS} values; choose fewer with --partial");
+            }
             let (Some(&counter), core) = (selection.0.get(&integer(row, 1)?), integer(row, 2)?) else {
                 return Ok(());
             };

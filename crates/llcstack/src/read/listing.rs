@@ -4,20 +4,15 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use shared::base::Warnings;
 use shared::base::text::excerpt;
 use shared::io::input::{Ending, Input};
 
+use super::cut_short;
 use super::stats::TOO_OLD;
-use super::warn_of_cut;
 use crate::model::counters::{Catalog, MAX_CORES, Reading};
 
 /// The wanted counters, as differences over the region of interest.
-pub fn read(
-    mut input: Input<'_>,
-    is_wanted: impl Fn(&str) -> bool,
-    warnings: &mut Warnings,
-) -> Result<(Catalog, Vec<Reading>)> {
+pub fn read(mut input: Input<'_>, is_wanted: impl Fn(&str) -> bool) -> Result<(Catalog, Vec<Reading>)> {
     let mut listed: HashMap<String, Vec<i128>> = HashMap::new();
     let (mut is_listing, mut is_old_format) = (false, false);
     while let Some((line, ending)) = input.next_line_and_ending()? {
@@ -31,7 +26,7 @@ pub fn read(
             continue;
         }
         if ending == Ending::EndOfInput {
-            warn_of_cut(line.at, &name, warnings);
+            return Err(cut_short(line.at, &name));
         }
         listed.insert(name.into_owned(), per_core(values).with_context(|| line.at.to_string())?);
     }

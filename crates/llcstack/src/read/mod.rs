@@ -3,6 +3,7 @@
 pub mod config;
 mod database;
 pub mod listing;
+pub mod repeats;
 mod stats;
 mod sweep;
 mod windows;
@@ -11,7 +12,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use shared::base::Warnings;
 use shared::base::text::excerpt;
 use shared::io::input::Input;
@@ -42,15 +43,36 @@ pub fn files(dir: &Path) -> impl Iterator<Item = PathBuf> {
     [CONFIG_FILE].into_iter().chain(stats::FILE_NAMES).map(|name| dir.join(name))
 }
 
+/// Returns `names` with each file of a run, such as `results/sim.out` or `{bench}/sim.cfg`, replaced by its folder.
+pub fn folders(names: &[PathBuf]) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for name in names {
+        let parent = name.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+        let is_file_of_run = match name.metadata() {
+            Ok(found) => found.is_file() && files(parent).any(|file| file.exists()),
+            Err(_) => {
+                !parent.exists() && files(parent).chain([parent.join("sim.out")]).any(|file| file == *name)
+            }
+        };
+        match is_file_of_run {
+            // The shell makes several names of `results/sim.*`.
+            true if folders.last().is_some_and(|last| last == parent) => {}
+            true => folders.push(parent.to_owned()),
+            false => folders.push(name.clone()),
+        }
+    }
+    folders
+}
+
 pub fn simulation(dir: &Path, query: &Query, warnings: &mut Warnings) -> Result<Simulation> {
-    sweep::refuse_parent(dir)?;
+    sweep::refuse_no_run(dir)?;
     let config = Config::read(Input::open(&dir.join(CONFIG_FILE))?)?;
     let (configured_cores, llc) = (config.cores()?, config.llc()?);
     let (stats, file) = Stats::open(dir)?;
     let reader = Reader::new(query, &llc, &file);
     let WindowCounts { catalog, windows, cores } = match stats {
         Stats::Database(database) => reader.database(&database, warnings).with_context(|| file.clone())?,
-        Stats::Listing(input) => reader.listing(input, warnings)?,
+        Stats::Listing(input) => reader.listing(input)?,
     };
     let uncore = Uncore::find(&catalog, &llc).with_context(|| file.clone())?;
     if uncore.is_none() && query.needs_uncore {
@@ -67,14 +89,25 @@ pub fn simulation(dir: &Path, query: &Query, warnings: &mut Warnings) -> Result<
         let message = format_args!("{}: {CONFIG_FILE} has no setting {key}", dir.display());
         warnings.add("missing settings", message);
     }
-    let used = settings.keys().map(String::as_str).chain([TOTAL_CORES]);
-    config.warn_if_cut(used.chain(query.needs_frequencies.then_some(FREQUENCY)), warnings);
-    Ok(Simulation { llc, cores, frequencies_ghz, settings, catalog, uncore, windows })
+    let for_cycles = [TOTAL_CORES, FREQUENCY].into_iter().filter(|_| query.needs_frequencies);
+    config.refuse_if_cut(settings.keys().map(String::as_str).chain(for_cycles))?;
+    let (cores_per_clock, fingerprint) = (config.cores_per_clock(), config.fingerprint());
+    Ok(Simulation {
+        llc,
+        cores,
+        frequencies_ghz,
+        cores_per_clock,
+        settings,
+        fingerprint,
+        catalog,
+        uncore,
+        windows,
+    })
 }
 
 /// A run's snapshots, in written order.
 pub fn timeline(dir: &Path, warnings: &mut Warnings) -> Result<Vec<Moment>> {
-    sweep::refuse_parent(dir)?;
+    sweep::refuse_no_run(dir)?;
     let (stats, file) = Stats::open(dir)?;
     let read = || {
         let Stats::Database(database) = stats else { bail!(NO_SNAPSHOTS) };
@@ -92,15 +125,16 @@ pub fn timeline(dir: &Path, warnings: &mut Warnings) -> Result<Vec<Moment>> {
 
 /// Every counter that a run has.
 pub fn catalog(dir: &Path) -> Result<Catalog> {
-    sweep::refuse_parent(dir)?;
+    sweep::refuse_no_run(dir)?;
     Ok(match Stats::open(dir)? {
         (Stats::Database(database), file) => database.select(|_| true).context(file)?.0,
-        (Stats::Listing(input), _) => listing::read(input, |_| true, &mut Warnings::default())?.0,
+        (Stats::Listing(input), _) => listing::read(input, |_| true)?.0,
     })
 }
 
-fn warn_of_cut(at: impl Display, name: &str, warnings: &mut Warnings) {
-    let name = excerpt(name);
-    let message = format_args!("{at}: the file ends without a newline, so {name} may be cut short");
-    warnings.add("files that may be cut short", message);
+fn cut_short(at: impl Display, name: &str) -> anyhow::Error {
+    anyhow!(
+        "{at}: the file ends without a newline, so {} may be cut short; if it is whole, add the newline",
+        excerpt(name)
+    )
 }

@@ -1,6 +1,7 @@
 //! Telling a sweep's parent folder from a run, and finding a pattern for the runs in it:
 //! `gcc/gcc.ws016` and `mcf/mcf.ws064` give `{bench}/{bench}.ws{ws}`.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -9,43 +10,58 @@ use shared::base::text::counted;
 use super::CONFIG_FILE;
 
 /// Enough for any sweep, and little enough to answer at once in a home folder.
-const MAX_DEPTH: usize = 4;
+const MAX_DEPTH: usize = 8;
 const MAX_FOLDERS: usize = 20_000;
 const SEPARATORS: [char; 6] = ['.', '-', '_', '=', ',', ' '];
 
-/// Fails, with a pattern that would work, if `dir` is no run but has runs below it.
-pub fn refuse_parent(dir: &Path) -> Result<()> {
+/// Fails if `dir` is a stray file or, with a pattern that would work, if it is no run but has runs below it.
+pub fn refuse_no_run(dir: &Path) -> Result<()> {
     if super::files(dir).any(|file| file.exists()) {
         return Ok(());
     }
-    let runs = runs_below(dir);
-    if runs.is_empty() {
+    if dir.is_file() {
+        bail!("{}: a file, with no {CONFIG_FILE} beside it; name a result folder", dir.display());
+    }
+    let mut depths = runs_below(dir);
+    if depths.is_empty() {
         return Ok(());
     }
-    let pattern = dir.strip_prefix(".").unwrap_or(dir).join(pattern(&runs));
+    depths.sort_by_key(|runs| Reverse(runs.len()));
+    let quoted = |runs: &Vec<Vec<String>>| {
+        let pattern = dir.strip_prefix(".").unwrap_or(dir).join(pattern(runs));
+        format!("'{}'", pattern.display().to_string().replace('\'', r"'\''"))
+    };
+    let others = depths[1..].iter().map(|runs| {
+        format!(
+            "; that leaves out {} at another depth, which {} finds",
+            counted(runs.len(), "run"),
+            quoted(runs)
+        )
+    });
     bail!(
-        "{}: no {CONFIG_FILE} here, but below it; to read {}, try '{}'",
+        "{}: no {CONFIG_FILE} here, but below it; to read {}, try {}{}",
         dir.display(),
-        counted(runs.len(), "run"),
-        pattern.display().to_string().replace('\'', r"'\''")
+        counted(depths[0].len(), "run"),
+        quoted(&depths[0]),
+        others.collect::<String>()
     )
 }
 
-/// The result folders at the depth that has the most, each as the names that lead to it from `dir`.
-fn runs_below(dir: &Path) -> Vec<Vec<String>> {
+/// Returns the result folders of each depth that has any, each as the names that lead to it from `dir`.
+fn runs_below(dir: &Path) -> Vec<Vec<Vec<String>>> {
     let path = |names: &[String]| dir.join(PathBuf::from_iter(names));
-    let (mut level, mut most) = (vec![Vec::new()], Vec::new());
+    let (mut level, mut depths) = (vec![Vec::new()], Vec::new());
     for _ in 0..MAX_DEPTH {
         let below = level.iter().flat_map(|names| {
             subfolders(&path(names)).map(|name| [names.clone(), vec![name]].concat()).collect::<Vec<_>>()
         });
-        let runs: Vec<_>;
-        (runs, level) = below.take(MAX_FOLDERS).partition(|names| path(names).join(CONFIG_FILE).exists());
-        if runs.len() > most.len() {
-            most = runs;
-        }
+        level = below.take(MAX_FOLDERS).collect();
+        depths.push(
+            level.iter().filter(|names| path(names).join(CONFIG_FILE).exists()).cloned().collect::<Vec<_>>(),
+        );
     }
-    most
+    depths.retain(|runs| !runs.is_empty());
+    depths
 }
 
 /// Without the hidden ones, which no pattern matches.

@@ -6,7 +6,7 @@ use shared::io::input::Input;
 
 use super::database::Database;
 use super::{NO_SNAPSHOTS, Query, listing};
-use crate::model::counters::{CLOCK, Catalog, Reading, Uncore};
+use crate::model::counters::{CLOCK, Catalog, FREQUENCY_CHANGES, Reading, Uncore};
 use crate::model::simulation::{Extent, Moment, Window};
 use crate::model::snapshots::{Bounds, Snapshot, Span};
 
@@ -39,10 +39,13 @@ impl<'a> Reader<'a> {
 
         let moment = |snapshot: &Snapshot| moment(snapshot, &catalog, &readings[&snapshot.id]);
         let window = |spans: &Vec<Span<'_>>| {
-            let mut window =
-                Window::new(Extent { from: moment(spans[0].0), to: moment(spans[spans.len() - 1].1) });
+            let mut window = Window::new(Extent {
+                from: moment(spans[0].0),
+                to: moment(spans[spans.len() - 1].1),
+                passes: spans.len(),
+            });
             for (from, to) in spans {
-                window.add(&readings[&from.id], &readings[&to.id]);
+                window.add(&readings[&from.id], &readings[&to.id], catalog.id(FREQUENCY_CHANGES));
             }
             window
         };
@@ -50,20 +53,23 @@ impl<'a> Reader<'a> {
         Ok(WindowCounts { windows, cores: self.cores(&catalog, readings.values().flatten()), catalog })
     }
 
-    pub fn listing(&self, input: Input<'_>, warnings: &mut Warnings) -> Result<WindowCounts> {
-        let (catalog, readings) = listing::read(input, |name| self.wants(name), warnings)?;
+    pub fn listing(&self, input: Input<'_>) -> Result<WindowCounts> {
+        let (catalog, readings) = listing::read(input, |name| self.wants(name))?;
         if !self.query.windows.is_whole_roi() {
             bail!("{}: {NO_SNAPSHOTS}", self.file);
         }
         let Bounds { from, to } = Bounds::default();
         let [from, to] = [from, to].map(|name| Moment { name, time_fs: None });
-        let mut window = Window::new(Extent { from, to });
-        window.add(&[], &readings);
+        let mut window = Window::new(Extent { from, to, passes: 1 });
+        window.add(&[], &readings, catalog.id(FREQUENCY_CHANGES));
         Ok(WindowCounts { windows: vec![window], cores: self.cores(&catalog, readings.iter()), catalog })
     }
 
     fn wants(&self, name: &str) -> bool {
-        name.starts_with(&self.uncore_prefix) || name == CLOCK || self.query.counters.contains(name)
+        name.starts_with(&self.uncore_prefix)
+            || name == CLOCK
+            || (self.query.needs_frequencies && name == FREQUENCY_CHANGES)
+            || self.query.counters.contains(name)
     }
 
     fn cores<'r>(&self, catalog: &Catalog, readings: impl Iterator<Item = &'r Reading>) -> usize {

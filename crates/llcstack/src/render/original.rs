@@ -29,7 +29,10 @@ fn table(out: &mut dyn Write, entries: &[Entry<'_>], unit: Unit) -> Result<()> {
     let stacks: Vec<&Latency> = entries.iter().flat_map(|entry| &entry.measurement.latency).collect();
     let Some(average) = stacks.first() else { return Ok(()) };
     let latencies = |label: &str, part: &dyn Fn(&Latency) -> Part| {
-        row(label, stacks.iter().map(|stack| format!("{:.2}", mean(part(stack), stack.requests, unit))))
+        row(
+            label,
+            stacks.iter().map(|stack| format!("{:.2}", mean(part(stack), stack.requests.unwrap_or(0), unit))),
+        )
     };
 
     let title = |entry: &Entry<'_>| {
@@ -40,7 +43,11 @@ fn table(out: &mut dyn Write, entries: &[Entry<'_>], unit: Unit) -> Result<()> {
         "{}\n",
         row(if unit == Unit::Cycles { "(in cycles)" } else { "" }, entries.iter().map(title))
     )?;
-    writeln!(out, "{}", row("Requests:", stacks.iter().map(|stack| stack.requests.to_string())))?;
+    writeln!(
+        out,
+        "{}",
+        row("Requests:", stacks.iter().map(|stack| stack.requests.unwrap_or(0).to_string()))
+    )?;
     writeln!(out, "{}\n", latencies("Total time:", &|stack| stack.total))?;
     for (index, name) in average.component_names().enumerate() {
         writeln!(
@@ -65,7 +72,7 @@ fn row(label: &str, values: impl Iterator<Item = String>) -> String {
 }
 
 /// Python 2 floors the quotient to whole femtoseconds. Multiplying by 1e-6 and dividing by 1e6
-/// round ties differently. Without requests, 0.00 is this layout's placeholder.
+/// round ties differently. Without a value, 0.00 is this layout's placeholder.
 fn mean(part: Part, requests: i128, unit: Unit) -> f64 {
     match (part.mean, unit) {
         (None, _) => 0.0,

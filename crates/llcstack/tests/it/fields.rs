@@ -163,13 +163,54 @@ fn metrics_combine_counters_fields_and_earlier_metrics() {
 }
 
 #[test]
-fn counters_of_threads_add_no_cores() {
+fn a_core_whose_frequency_was_changed_has_no_cycles_from_then_on() {
+    let (sandbox, database) =
+        run_with(&[(TIMED, &[1000, 1000]), ("performance_model.cpiSyncDvfsTransition", &[5])]);
+    let by_core = |sandbox: &Sandbox| {
+        let run = sandbox.run("r --fields cycles,ipc,latency,instructions --unit cycles --format json");
+        let window = run.warns("changed by DVFS").json()["windows"][0].clone();
+        assert_eq!(
+            window["fields"],
+            json!({"cycles": null, "ipc": null, "latency": null, "instructions": 2000})
+        );
+        assert_eq!(window["total_ns"], 25.0);
+        column(&column(&window["cores"], "fields"), "ipc")
+    };
+    assert_eq!(by_core(&sandbox), json!([null, 0.25]));
+    // A change before the window counts too, and so does one of another core on the same clock.
+    add_counter(&database, "performance_model.cpiSyncDvfsTransition", 1, &[5]);
+    assert_eq!(by_core(&sandbox), json!([null, 0.25]));
+    sandbox.edit("r/sim.cfg", "[general]", "[dvfs/simple]\ncores_per_socket = 2\n[general]");
+    assert_eq!(by_core(&sandbox), json!([null, null]));
+    sandbox.run("r").quietly();
+}
+
+#[test]
+fn a_counter_that_falls_has_no_value_and_spoils_no_other() {
+    let (sandbox, database) = run_with(&[("a.reset", &[3, 20]), ("a.below-zero", &[-5, 1])]);
+    add_counter(&database, "a.reset", 1, &[4, 0]);
+    let run =
+        sandbox.run("r --fields latency,a.reset,a.below-zero --metric 'twice=2*{a.reset}' --format json");
+    let window = &run.warns("a.reset falls in roi-begin:roi-end, so no a.reset, twice").json()["windows"][0];
+    assert_eq!(
+        window["fields"],
+        json!({"latency": 25, "a.reset": null, "a.below-zero": null, "twice": null})
+    );
+    assert_eq!(
+        window["cores"][1]["fields"],
+        json!({"latency": 30, "a.reset": 20, "a.below-zero": 1, "twice": 40})
+    );
+}
+
+#[test]
+fn counters_of_threads_belong_to_no_core() {
     let (sandbox, _) = run_with(&[("thread.instruction_count", &[1, 2, 4])]);
     let window = &sandbox.json("r --fields thread.instruction_count --unit cycles")["windows"][0];
     assert_eq!(
         (column(&window["cores"], "core"), &window["fields"]["thread.instruction_count"]),
         (json!([0, 1]), &json!(7))
     );
+    assert_eq!(window["cores"][0]["fields"]["thread.instruction_count"], Value::Null);
 }
 
 #[test]

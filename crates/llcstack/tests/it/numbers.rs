@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::database::{core, write_run};
-use crate::support::{Sandbox, assert_close, column, seeded};
+use crate::support::{Run, Sandbox, assert_close, column, seeded};
 
 fn roi(cores: &[[u64; 4]]) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -74,22 +74,53 @@ fn cycles_follow_each_cores_frequency() {
 }
 
 #[test]
-fn several_regions_are_the_first_or_their_sum() {
+fn a_region_that_was_entered_several_times_is_summed() {
     let sandbox = Sandbox::new();
     let [a, b, c] = [[core(1, 10, 0, 0)], [core(5, 500, 0, 0)], [core(6, 530, 0, 0)]];
-    write_run(
-        &sandbox,
-        "r",
-        &[("roi-begin", &[]), ("roi-end", &a), ("roi-begin", &b), ("roi-end", &c), ("roi-begin", &c)],
+    let snapshots =
+        [("roi-begin", &[][..]), ("roi-end", &a), ("roi-begin", &b), ("roi-end", &c), ("roi-begin", &c)];
+    let total = |run: Run| run.json()["windows"][0]["total_ns"].clone();
+    let run = |flags: &str| sandbox.run(&format!("r --cores none --format json {flags}"));
+    write_run(&sandbox, "r", &snapshots[..4]);
+    assert_eq!(total(run("").quietly()), 20.0);
+    assert_eq!(total(run("--partial roi-begin:roi-end").warns("entered 2 times")), 10.0);
+    assert!(sandbox.run("r --format table").out.contains("roi-begin to roi-end, 2 passes"));
+    write_run(&sandbox, "r", &snapshots);
+    run("").exits(1, "entered 3 times").exits(1, "--all-rois");
+    assert_eq!(total(run("--all-rois").warns("has no roi-end")), 20.0);
+}
+
+#[test]
+fn a_counter_that_falls_leaves_no_latency_even_if_other_cores_or_passes_make_up_for_it() {
+    let sandbox = Sandbox::new();
+    let [a, b] = [[core(4, 40, 40, 0); 2], [core(5, 30, 30, 0), core(8, 120, 120, 0)]];
+    let c = [core(50, 900, 900, 0), b[1]];
+    write_run(&sandbox, "r", &[("roi-begin", &a), ("roi-end", &b), ("roi-begin", &b), ("roi-end", &c)]);
+    let result = sandbox.run("r --format json").warns("L3.uncore-totaltime falls").json();
+    let window = &result["windows"][0];
+    assert_eq!((&window["total_ns"], &window["components"]), (&Value::Null, &json!({"dram": null})));
+    assert_eq!(
+        (column(&window["cores"], "total_ns"), &window["requests"]),
+        (json!([null, 20.0]), &json!(50))
     );
-    assert_close(
-        &sandbox.run("r --format json").warns("entered 3 times").json()["windows"][0]["total_ns"],
-        10.0,
+    assert!(
+        sandbox
+            .run("r")
+            .warns("falls")
+            .out
+            .contains("Total time:                0.00 |     0.00     20.00\n")
     );
-    assert_close(
-        &sandbox.run("r --format json --all-rois").warns("has no roi-end").json()["windows"][0]["total_ns"],
-        20.0,
-    );
+}
+
+#[test]
+fn too_many_windows_and_cores_are_refused_before_they_fill_the_memory() {
+    let sandbox = Sandbox::new();
+    let names: Vec<String> = (0..200).map(|n| format!("periodic-{n}")).collect();
+    write_run(&sandbox, "r", &names.iter().map(|name| (name.as_str(), &[][..])).collect::<Vec<_>>());
+    sandbox.edit("r/sim.cfg", "total_cores = 2", "total_cores = 65536");
+    sandbox.shell("ulimit -v 1048576; llcstack r --series --format csv").exits(2, "limit of 6000000 values");
+    let csv = sandbox.run("r --series --format csv --cores 65535").succeeds().out;
+    assert_eq!(csv.lines().count(), 1 + 199 * 2);
 }
 
 #[test]
@@ -117,15 +148,32 @@ fn a_series_goes_by_written_order_and_has_its_tail() {
 }
 
 #[test]
-fn a_series_that_misses_or_leaves_the_region_says_so() {
+fn a_series_covers_the_region_and_nothing_else() {
     let sandbox = Sandbox::new();
-    let series = |names: &[&str]| {
-        write_run(&sandbox, "r", &names.iter().map(|&name| (name, &[][..])).collect::<Vec<_>>());
-        sandbox.run("r --series")
+    let series = |names: &str| {
+        write_run(&sandbox, "r", &names.split(' ').map(|name| (name, &[][..])).collect::<Vec<_>>());
+        sandbox.run("r --series --format json")
     };
-    series(&["roi-begin", "periodicins-100", "roi-end"]).warns("starts after roi-begin");
-    series(&["periodicins-100", "periodicins-200", "roi-begin"]).warns("only warm-up");
-    series(&["periodic-0", "roi-begin", "roi-end", "roi-begin", "periodic-5", "roi-end"]).warns("span a gap");
+    for (names, expected) in [
+        (
+            "periodicins-1 roi-begin periodicins-2 roi-end periodicins-3",
+            "roi-begin:periodicins-2 periodicins-2:roi-end",
+        ),
+        (
+            "periodic-0 roi-begin roi-end periodic-0 roi-begin periodic-5 roi-end stop",
+            "periodic-0:roi-end periodic-0:periodic-5 periodic-5:roi-end",
+        ),
+        ("periodic-0 roi-begin periodic-5 marker-1-1", "periodic-0:periodic-5"),
+        ("start periodic-1 periodic-2 stop", "periodic-1:periodic-2 periodic-2:stop"),
+    ] {
+        let result = series(names).json();
+        let extent = |window: &Value| ["from", "to"].map(|end| window[end].as_str().unwrap()).join(":");
+        assert_eq!(
+            result["windows"].as_array().unwrap().iter().map(extent).collect::<Vec<_>>().join(" "),
+            expected
+        );
+    }
+    series("periodicins-100 periodicins-200 roi-begin").exits(1, "too few periodic snapshots");
 }
 
 #[test]

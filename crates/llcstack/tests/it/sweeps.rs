@@ -57,7 +57,7 @@ fn parameters_are_last_columns_and_settings_stay_columns() {
     assert!(lines[1].ends_with(",dram,7.5,75.0,gcc,016"), "{csv}");
     assert!(words(&sandbox.run(job).quietly().out).contains(&"mcf 128 2 8 320.00 240.00 80.00".to_owned()));
     let summary = sandbox.run(&format!("{job} --summary")).quietly().out;
-    assert!(summary.ends_with("latency,ns,1,320.0,,320.0,320.0,,,,,,,mcf,128\n"), "{summary}");
+    assert!(summary.ends_with("latency,ns,1,320.0,,320.0,320.0,,,,,,,mcf,128,,\n"), "{summary}");
 }
 
 #[test]
@@ -106,4 +106,48 @@ fn a_sweeps_parent_folder_gets_a_pattern_that_works() {
         sandbox.run("out").exits(1, &format!("try '{pattern}'"));
         assert_eq!(column(&sandbox.json(&format!("'{pattern}'"))["windows"], "dir"), json!(dirs));
     }
+}
+
+#[test]
+fn a_suggested_pattern_says_which_runs_it_leaves_out() {
+    let sandbox = runs(&[("out/a/n2", 1), ("out/a/n4", 1), ("out/extra/a/shared", 1)]);
+    let hint = "to read 2 runs, try 'out/a/n{n}'; that leaves out 1 run at another depth, which 'out/extra/a/shared' finds";
+    sandbox.run("out").exits(1, hint);
+}
+
+#[test]
+fn a_file_of_a_run_stands_for_its_folder() {
+    let sandbox = Sandbox::new();
+    for (files, folders) in [
+        ("l3-2mb/sim.stats.sqlite3", "l3-2mb"),
+        ("l3-2mb/sim.* --baseline l3-8mb/expected.txt", "l3-2mb --baseline l3-8mb"),
+        ("'sweep/{bench}/2mb/sim.cfg'", "'sweep/{bench}/2mb'"),
+    ] {
+        assert_eq!(sandbox.json(files)["windows"], sandbox.json(folders)["windows"]);
+    }
+    assert_eq!(
+        sandbox.shell("cd l3-2mb; llcstack sim.cfg").quietly().out,
+        sandbox.read("l3-2mb/expected.txt")
+    );
+    sandbox
+        .write("stray/sim.out", "")
+        .run("stray/sim.out")
+        .exits(1, "no sim.cfg beside it; name a result folder");
+    sandbox.run("l3-2mb/sim.cfg -o l3-2mb/sim.cfg").exits(1, "input");
+}
+
+#[test]
+fn runs_with_other_settings_are_no_repeats() {
+    let sandbox = runs(&[("r1", 10), ("r2", 20), ("r3", 70)]);
+    for (dir, ways) in [("r1", 4), ("r2", 4), ("r3", 16)] {
+        let own = format!(
+            "[cache]\nways = {ways}\nseed = 1{dir}\n[hooks]\nscript0name = \"/{dir}/s.py\"\n[general]\noutput_dir = \"/{dir}\""
+        );
+        sandbox.edit(&format!("{dir}/sim.cfg"), "[general]", &own);
+    }
+    let summary = &sandbox.run("'r*' --format json").quietly().json()["summary"];
+    assert_eq!(column(summary, "params"), json!([{"ways": "4"}, {"ways": "16"}]));
+    assert_eq!((column(summary, "n"), column(summary, "mean")), (json!([2, 1]), json!([15.0, 70.0])));
+    sandbox.run("r1 --baseline r2 --baseline r3").exits(1, "differ in cache/ways (4 and 16)");
+    sandbox.run("r3 --baseline r1 --baseline r2").quietly();
 }

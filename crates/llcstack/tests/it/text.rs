@@ -4,7 +4,6 @@ use llcstack::read::config::Config;
 use llcstack::read::listing;
 use proptest::prelude::*;
 use serde_json::json;
-use shared::base::Warnings;
 use shared::io::input::Input;
 
 use crate::database::CONFIG;
@@ -33,17 +32,17 @@ fn a_listing_has_the_fields_of_its_database() {
 }
 
 #[test]
-fn a_last_line_without_its_newline_is_a_warning_where_it_is_used() {
+fn a_last_line_without_its_newline_is_refused_where_it_is_used() {
     let sandbox = Sandbox::new();
     sandbox.write("r/sim.cfg", CONFIG).write("r/sim.stats", LISTING.trim_end());
     sandbox
         .run("r")
-        .warns("sim.stats:4: the file ends without a newline, so L3.uncore-totaltime may be cut short");
+        .exits(1, "sim.stats:4: the file ends without a newline, so L3.uncore-totaltime may be cut short");
     sandbox.write("r/sim.stats", format!("{LISTING}time.walltime = 85")).run("r").quietly();
     sandbox.write("r/sim.cfg", CONFIG.trim_end()).run("r").quietly();
-    sandbox.run("r --unit cycles").warns("sim.cfg:7: the file ends without a newline");
+    sandbox.run("r --unit cycles").exits(1, "sim.cfg:7: the file ends without a newline");
     sandbox.write("r/sim.cfg", "[perf_model/cache]\nlevels = 3\n[general]\ntotal_cores = 1");
-    sandbox.run("r").warns("general/total_cores may be cut short");
+    sandbox.run("r --config general/total_cores").exits(1, "general/total_cores may be cut short");
 }
 
 /// With `cut` as `file`, a run fails, warns, or gives what it gives with `reference` there.
@@ -89,12 +88,8 @@ proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
-    fn a_prefix_of_a_listing_gives_the_counters_of_its_whole_lines_or_a_warning((cut, whole_lines) in prefixes("listing/sim.stats")) {
-        let readings = |text: &[u8]| {
-            let mut warnings = Warnings::default();
-            let (_, readings) = listing::read(Input::new("f", text), |_| true, &mut warnings).ok()?;
-            warnings.is_empty().then_some(readings)
-        };
+    fn a_prefix_of_a_listing_gives_the_counters_of_its_whole_lines_or_an_error((cut, whole_lines) in prefixes("listing/sim.stats")) {
+        let readings = |text: &[u8]| Some(listing::read(Input::new("f", text), |_| true).ok()?.1);
         if let Some(values) = readings(&cut) {
             prop_assert_eq!(Some(values), readings(&whole_lines));
         }
@@ -105,7 +100,7 @@ proptest! {
         if let Ok(cores) = Config::read(Input::new("f", &config[..])).and_then(|config| config.frequencies(config.cores()?)) {
             prop_assert!(cores.iter().all(|&ghz| ghz > 0.0));
         }
-        let read = listing::read(Input::new("f", &listed[..]), |_| true, &mut Warnings::default());
+        let read = listing::read(Input::new("f", &listed[..]), |_| true);
         prop_assert!(read.err().is_none_or(|error| error.to_string().starts_with('f')));
     }
 }

@@ -99,6 +99,7 @@ fn field_cell(field: &Field, value: Option<f64>) -> Cell {
 /// `l3-2mb (L3, roi-begin to roi-end, core 1)`
 fn title(Entry { run, extent, measurement, .. }: &Entry<'_>) -> String {
     let mut title = format!("{} ({}, {} to {}", run.name(), run.data.llc, extent.from.name, extent.to.name);
+    title.extend((extent.passes > 1).then(|| format!(", {} passes", extent.passes)));
     title.extend(measurement.core.map(|core| format!(", core {core}")));
     title.extend(cells::settings(&run.data.settings).map(|(key, value)| format!(", {key} = {value}")));
     title + ")"
