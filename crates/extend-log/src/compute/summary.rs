@@ -23,7 +23,11 @@ pub struct Group {
 /// Without `chosen` fields, the summary has all that are not zero throughout.
 pub fn of(groups: &[Group], chosen: &[String]) -> Result<Summary> {
     let columns = columns(groups, chosen)?;
-    check_size(groups.len(), columns.len())?;
+    // Each cell has a copy of its parameters, and three short ones take as much memory as the rest of it.
+    let bytes = |group: &Group| {
+        group.params.iter().map(|(name, value)| 100 + name.len() + value.len()).sum::<usize>()
+    };
+    check_size(groups.iter().map(|group| 1 + bytes(group) / 400).sum(), columns.len())?;
     let rows = groups.iter().flat_map(|group| {
         columns.iter().map(|(measure, field)| {
             let values = group.values.get(measure).copied().filter(|values| values.mean().is_finite());

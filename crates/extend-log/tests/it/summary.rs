@@ -28,6 +28,9 @@ fn many_names_make_a_long_table_and_many_keys_a_refusal() {
     let log = |record: fn(usize) -> String| (0..2000).map(record).collect::<String>();
     assert_eq!(rows(table(&log(|n| format!("[::] a{n} | n=1 | t=1\n")), "--join")).len(), 2001);
     table(&log(|n| format!("[::] a{n} | n=1 | t{n}=1\n")), "--join").exits(1, "--format csv");
+    let keys: String = (0..500).map(|n| format!(" t{n}=1")).collect();
+    let long_names = ["a", "b"].map(|name| format!("[::] {} | n=1 |{keys}\n", name.repeat(300_000)));
+    table(&long_names.concat(), "--join").exits(1, "--format csv");
 }
 
 #[test]
