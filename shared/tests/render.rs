@@ -7,7 +7,9 @@ use std::os::fd::AsRawFd;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use shared::base::{Outcome, Warnings};
+use shared::experiment::{Field, Gate, Item, Params};
 use shared::io::output::Output;
+use shared::number::statistics::Change;
 use shared::report::json::Object;
 use shared::report::{Destination, Format, Layout, Report};
 use shared::table::{Cell, CsvWriter, MAX_CELLS, Page, Table};
@@ -24,7 +26,7 @@ struct Names {
     names: Vec<&'static str>,
     warns_late: bool,
     fails: bool,
-    trips: bool,
+    gate: Option<Gate>,
 }
 
 impl Report for Names {
@@ -58,8 +60,8 @@ impl Report for Names {
         warnings
     }
 
-    fn outcome(&self) -> Outcome {
-        if self.trips { Outcome::Regression } else { Outcome::Done }
+    fn gate(&self) -> Option<&Gate> {
+        self.gate.as_ref()
     }
 }
 
@@ -96,8 +98,12 @@ fn names_stay_text_in_every_markup() {
 
 #[test]
 fn strict_holds_back_a_long_result_that_warns_late_unless_a_gate_trips() {
-    let long =
-        |warns_late, trips| Names { names: vec!["0123456789"; 100_000], warns_late, trips, fails: false };
+    let doubled =
+        Item::new(Params::default(), Field::new("time", "s"), Change::of_means(Some(1.0), Some(2.0)), 5.0);
+    let long = |warns_late, trips: bool| {
+        let gate = trips.then(|| Gate::new(vec![doubled.clone()]).unwrap());
+        Names { names: vec!["0123456789"; 100_000], warns_late, gate, fails: false }
+    };
     let length = |(result, out): (_, String)| (result, out.len());
     let failure = Err("there were warnings, and --strict makes them a failure".to_owned());
     assert_eq!(length(written(Format::Csv, true, long(true, false))), (failure, 0));

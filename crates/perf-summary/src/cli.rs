@@ -16,7 +16,7 @@ use shared::io::input::check_one_stdin;
 use shared::io::output::Output;
 use shared::report::{Destination, Format};
 
-use crate::compare::{Check, Operations, Rules, fields};
+use crate::compare::{Operations, Rules, gate};
 use crate::model::{Only, View, Weighting};
 use crate::read::{Detail, Files, TimingFile};
 use crate::render::{Layout, Presentation};
@@ -124,17 +124,16 @@ struct ComparingFlags {
     limits: GateFlags,
 
     /// What can trip the gate: functions, total, wall_s, user_s, system_s, max_rss_kb, micros_per_op,
-    /// ops_per_sec, p99_us
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = check, requires = "baseline")]
-    #[arg(default_value = "functions,total")]
-    gate: Vec<Check>,
+    /// ops_per_sec, p99_us [default: functions and total, and wall time and throughput where they are known]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = gate_item, requires = "compared")]
+    gate: Option<Vec<&'static str>>,
 
     /// The work that each run did, and each baseline run if that differs; cost is then per operation
     #[arg(long, value_name = "N[,BASELINE_N]", value_parser = operations)]
     operations: Option<Operations>,
 
-    /// Match functions by name alone, as when the program was renamed
-    #[arg(long, requires = "baseline")]
+    /// Match functions by name alone, as when some moved to another library
+    #[arg(long, requires = "compared")]
     ignore_modules: bool,
 }
 
@@ -202,8 +201,9 @@ impl Cli {
         check_one_stdin(runs.paths().chain(baseline.paths()))?;
 
         let rules = Rules {
-            checks: comparing.gate,
-            threshold_percent: comparing.limits.threshold.unwrap_or(20.0),
+            named: comparing.gate,
+            threshold_percent: comparing.limits.threshold_percent(),
+            is_threshold_given: comparing.limits.threshold.is_some(),
             is_enforced: comparing.limits.fail_on_regression,
         };
         Ok(Options {
@@ -284,10 +284,9 @@ fn part(text: &str) -> Result<Part> {
     })
 }
 
-fn check(text: &str) -> Result<Check, String> {
-    let name = if text.trim() == fields::COST { Check::Total.name() } else { text.trim() };
-    let expected = || format!("expected one of {}", list(Check::all().map(Check::name)));
-    Check::all().find(|check| check.name() == name).ok_or_else(expected)
+fn gate_item(text: &str) -> Result<&'static str, String> {
+    let expected = || format!("expected one of {}", list(gate::item_names()));
+    gate::item_names().find(|&name| name == gate::item_name(text.trim())).ok_or_else(expected)
 }
 
 fn operations(text: &str) -> Result<Operations, &'static str> {

@@ -1,15 +1,15 @@
 //! All runs together: each configuration's profile, its comparison and verdict, and the summary.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result};
 use shared::base::Warnings;
-use shared::experiment::{Experiment, Incomplete, Params, Repeats, Row, Run, Summary};
-use shared::number::quantity;
-use shared::number::statistics::{Moments, median, outliers};
+use shared::experiment::{Experiment, Gate, Incomplete, Item, Params, Repeats, Row, Run, Summary, Verdict};
+use shared::number::statistics::{Moments, Observation};
 
-use crate::compare::{
-    self, Comparison, FAR_APART, Matching, Operations, Rules, ScaledRecording, Verdict, fields,
-};
-use crate::model::{Profile, Recording, Weighting};
+use crate::compare::gate::{Compared, item_name};
+use crate::compare::{self, Comparison, Operations, Rules, ScaledRecording, fields};
+use crate::model::{Company, Profile, Recording, Weighting};
 
 #[derive(Clone, Debug)]
 pub struct Method {
@@ -22,17 +22,24 @@ pub struct Method {
 pub struct Study<'a> {
     pub configurations: Vec<Configuration<'a>>,
     pub summary: Summary,
+    /// `None` without a baseline, or if something could not be judged.
+    pub gate: Option<Gate>,
 }
 
 pub struct Configuration<'a> {
     pub params: Params,
     /// Empty for a baseline that has no partner.
     pub runs: Vec<ScaledRecording<'a>>,
+    /// The runs that were only timed, beside the pairs of `--together`.
+    pub timed_alone: Vec<&'a Recording>,
     /// The samples of several runs together.
     pooled: Option<Profile>,
-    pub judged: Option<(Comparison<'a>, Verdict)>,
+    pub comparison: Option<Comparison<'a>>,
     /// Its part of the summary, with cost first.
     pub rows: Vec<Row>,
+    /// Its part of the gate.
+    pub items: Vec<Item>,
+    pub verdict: Option<Verdict>,
 }
 
 impl<'a> Study<'a> {
@@ -44,51 +51,71 @@ impl<'a> Study<'a> {
     ) -> Result<Self> {
         let [runs, baseline] = compare::scaled([runs, baseline], method.operations, method.weighting);
         let incomplete = Incomplete::under_gate(method.rules.is_enforced);
-        let mut experiment = Experiment::new(&runs, &baseline, Repeats::EqualParams, incomplete, warnings)?;
-        for configuration in experiment.configurations.iter_mut().filter(|one| !one.is_reference) {
-            leave_out_outliers(&mut configuration.baseline, warnings);
-        }
+        let experiment = Experiment::new(&runs, &baseline, Repeats::EqualParams, incomplete, warnings)?;
         let summary = summary(&experiment, warnings);
-        let worse_rows =
-            if baseline.is_empty() { Vec::new() } else { method.rules.worse_rows(&summary, warnings)? };
         let comparisons = experiment.configurations.iter().filter(|one| !one.is_reference).count().max(1);
-        let matching = Matching { ignores_modules: method.ignores_modules, comparisons };
 
         let mut configurations = Vec::new();
         for (paired, rows) in experiment.configurations.iter().zip(summary.rows.chunks(summary.fields.len()))
         {
-            let [runs, baseline]: [Vec<ScaledRecording<'a>>; 2] =
-                [&paired.runs, &paired.baseline].map(|side| side.iter().map(|run| run.data).collect());
-            let mut judged = None;
-            if !runs.is_empty() && !baseline.is_empty() {
-                let comparison = Comparison::new(runs.clone(), baseline, matching, warnings)?;
-                let verdict = method.rules.judge(&comparison, &paired.params, &worse_rows, warnings)?;
-                judged = Some((comparison, verdict));
-            }
+            let [(runs, alone), (baseline, _)]: [(Vec<_>, Vec<_>); 2] = [&paired.runs, &paired.baseline]
+                .map(|side| side.iter().map(|run| run.data).partition(|run| run.company() != Company::Alone));
+            let comparison = (!runs.is_empty() && !baseline.is_empty()).then(|| {
+                Comparison::new(runs.clone(), baseline, method.ignores_modules, comparisons, warnings)
+            });
             let recordings: Vec<&Recording> = runs.iter().map(|run| run.recording).collect();
-            let pooled = if runs.len() > 1 {
-                Profile::pooled(&recordings).with_context(|| paired.name())?
-            } else {
-                None
-            };
+            let pooled =
+                (runs.len() > 1).then(|| Profile::pooled(&recordings).with_context(|| paired.name()));
             configurations.push(Configuration {
                 params: paired.params.clone(),
                 runs,
-                pooled,
-                judged,
+                timed_alone: alone.iter().map(|run| run.recording).collect(),
+                comparison: comparison.transpose()?,
+                pooled: pooled.transpose()?.flatten(),
                 rows: rows.to_vec(),
+                items: Vec::new(),
+                verdict: None,
             });
         }
-        Ok(Self { configurations, summary })
+        let mut study = Self { configurations, summary, gate: None };
+        if study.summary.has_baseline {
+            study.judge(&method.rules, warnings)?;
+        }
+        Ok(study)
+    }
+
+    fn judge(&mut self, rules: &Rules, warnings: &mut Warnings) -> Result<()> {
+        let compared = self.configurations.iter().filter(|one| !one.is_reference());
+        let compared: Vec<Compared<'_>> = compared
+            .filter_map(|one| Some(Compared { comparison: one.comparison.as_ref()?, rows: &one.rows }))
+            .collect();
+        let gate = match rules.judge(&self.summary, &compared, warnings) {
+            Ok(gate) => gate,
+            Err(error) if rules.is_enforced => return Err(error),
+            Err(error) => {
+                warnings.add("comparisons without a verdict", format_args!("{error:#}"));
+                return Ok(());
+            }
+        };
+        let mut items: HashMap<&Params, Vec<Item>> = HashMap::new();
+        gate.items().iter().for_each(|item| items.entry(&item.params).or_default().push(item.clone()));
+        for one in &mut self.configurations {
+            (one.items, one.verdict) =
+                (items.remove(&one.params).unwrap_or_default(), gate.verdict_at(&one.params));
+            // With the gate's intervals, a table does not seem to contradict the verdict.
+            for row in &mut one.rows {
+                let item = one.items.iter().find(|item| item.field.name == item_name(&row.field.name));
+                let item = item.filter(|item| item.change.interval.is_some() && !item.is_without_strays);
+                row.change = item.map_or(row.change, |item| item.change);
+            }
+        }
+        self.gate = Some(gate);
+        Ok(())
     }
 
     /// The one configuration, unless there are parameters.
     pub fn single(&self) -> Option<&Configuration<'a>> {
         self.configurations.first().filter(|only| self.configurations.len() == 1 && only.params.is_empty())
-    }
-
-    pub fn has_regression(&self) -> bool {
-        self.configurations.iter().any(Configuration::is_regression)
     }
 }
 
@@ -105,8 +132,19 @@ impl<'a> Configuration<'a> {
         self.recordings().next()?.sampling.event.as_deref()
     }
 
-    pub fn is_regression(&self) -> bool {
-        self.judged.as_ref().is_some_and(|(_, verdict)| verdict.is_regression())
+    /// Whether the runs are exactly their own baseline.
+    pub fn is_reference(&self) -> bool {
+        self.rows[0].is_reference
+    }
+
+    pub fn item(&self, name: &str) -> Option<&Item> {
+        self.items.iter().find(|item| item.field.name == name)
+    }
+
+    /// The names of the items that are regressions.
+    pub fn tripped(&self) -> Vec<&str> {
+        let tripped = self.items.iter().filter(|item| item.verdict == Verdict::Regression);
+        tripped.map(|item| item.field.name.as_str()).collect()
     }
 }
 
@@ -116,36 +154,13 @@ fn summary(experiment: &Experiment<'_, ScaledRecording<'_>>, warnings: &mut Warn
     let units: Vec<&str> = first_runs.map(|run| run.data.unit.symbol()).collect();
     let common_unit = if units.iter().all(|unit| *unit == units[0]) { units[0] } else { "" };
     let mut summary = Summary::new(experiment, &fields::all(common_unit), warnings, |run, field| {
-        fields::values(run, &field.name).into_iter().map(Moments::one)
+        let round = run.recording.timing.round.map(|round| round.id);
+        fields::values(run, &field.name)
+            .into_iter()
+            .map(move |value| Observation { moments: Moments::one(value), round })
     });
     for (row, unit) in summary.rows.iter_mut().filter(|row| row.field.name == fields::COST).zip(units) {
         unit.clone_into(&mut row.field.unit);
     }
     summary
-}
-
-/// One baseline that was cut short would widen the spread until nothing trips the gate.
-fn leave_out_outliers(baseline: &mut Vec<&Run<ScaledRecording<'_>>>, warnings: &mut Warnings) {
-    const KIND: &str = "baselines far from their fellows";
-    let Some(costs) = baseline.iter().map(|run| run.data.total()).collect::<Option<Vec<f64>>>() else {
-        return;
-    };
-    if let [first, second] = costs[..]
-        && first.max(second) > FAR_APART * first.min(second)
-    {
-        let [first, second] = [0, 1].map(|position| baseline[position].name());
-        let advice = "which hides changes in the total; was one cut short? Add a third baseline";
-        warnings.add(KIND, format_args!("{first} and {second} differ over threefold in cost, {advice}"));
-    }
-    let usual = median(costs.iter().copied()).unwrap_or_default();
-    for position in outliers(&costs).into_iter().rev() {
-        let run = baseline.remove(position);
-        let [own, usual] =
-            [costs[position], usual].map(|cost| quantity::text(cost, None, run.data.unit.symbol()));
-        let message = format_args!(
-            "{}: its cost is {own}, far from its fellows' {usual}; it is left out of the baseline",
-            run.name()
-        );
-        warnings.add(KIND, message);
-    }
 }

@@ -8,7 +8,6 @@ mod filter;
 mod gate;
 mod keys;
 mod matcher;
-pub mod old_gate;
 mod pairing;
 mod params;
 mod pattern;

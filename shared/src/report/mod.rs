@@ -50,11 +50,6 @@ pub trait Report {
     fn gate(&self) -> Option<&Gate> {
         None
     }
-
-    /// Whether a gate has tripped. If so, `--strict` neither withholds the report nor changes the status.
-    fn outcome(&self) -> Outcome {
-        Outcome::Done
-    }
 }
 
 /// Where a result goes, and in which format.
@@ -110,17 +105,14 @@ impl<Own: Layout> Destination<Own> {
             (true, false) => held_back::at_first(out, write),
             (true, true) => held_back::wholly(out, write),
         })?;
-        match report.gate().map_or(Ok(report.outcome()), Gate::outcome)? {
+        match report.gate().map_or(Ok(Outcome::Done), Gate::outcome)? {
             Outcome::Done => self.output.check_strict(warnings).map(|()| Outcome::Done),
             Outcome::Regression => Ok(Outcome::Regression),
         }
     }
 
     fn check_strict(&self, report: &impl Report, warnings: &Warnings) -> Result<()> {
-        match report.outcome() {
-            Outcome::Done if report.gate().is_none() => self.output.check_strict(warnings),
-            _ => Ok(()),
-        }
+        if report.gate().is_some() { Ok(()) } else { self.output.check_strict(warnings) }
     }
 
     fn write_whole(

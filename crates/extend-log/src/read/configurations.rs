@@ -142,10 +142,9 @@ impl<'a, F: FnMut(Vec<PathBuf>)> Configurations<'a, F> {
         if id == next {
             let paths = self.source.paths(&values);
             if paths.is_empty() {
-                let message = format_args!(
-                    "{at}: the record's values lead outside the folder of recordings, so it gets no load"
-                );
-                warnings.add("records that lead outside the folder", message);
+                let message =
+                    format_args!("{at}: the record's values lead outside INDIR, so it gets no load");
+                warnings.add("records that lead outside INDIR", message);
             }
             (self.on_recording)(paths);
         }

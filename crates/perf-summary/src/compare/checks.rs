@@ -1,30 +1,19 @@
-//! Whether two runs can be compared, and how far the result can be trusted.
-
-use std::collections::{HashMap, HashSet};
+//! Whether runs can be compared at all.
 
 use anyhow::{Result, bail};
 use shared::base::Warnings;
-use shared::number::statistics::median;
 
-use super::{Change, Comparison, FAR_APART, ScaledRecording, totals};
-use crate::model::{Loss, Recording, UNRESOLVED, event};
-
-pub const DOUBTS: &str = "doubts about the comparison";
+use super::ScaledRecording;
+use crate::model::{Loss, Recording, event};
 
 /// A loss below this share of the samples changes no verdict.
 const HARMLESS_LOSS: f64 = 0.005;
-/// A module that holds less of the cost is not worth a word.
-const NOTABLE_SHARE: f64 = 0.05;
+/// The period of a clock is exact, so a larger ratio between two runs is another `-F`.
+const CLOCKS_AGREE_WITHIN: f64 = 1.02;
+/// The period of a hardware event also follows the load.
+const OTHERS_AGREE_WITHIN: f64 = 1.25;
 
-/// The period of a clock is exact, so more than this between two runs is another `-F`.
-const CLOCKS_AGREE_WITHIN: f64 = 0.02;
-
-/// Checks every run against the first.
-pub fn comparable(
-    runs: &[ScaledRecording<'_>],
-    ignores_modules: bool,
-    warnings: &mut Warnings,
-) -> Result<()> {
+pub fn comparable(runs: &[ScaledRecording<'_>], warnings: &mut Warnings) -> Result<()> {
     if let Some(bare) = runs.iter().find(|run| run.total().is_none()) {
         let blamed = runs.iter().find(|run| run.recording.sampling.event_count.is_none()).unwrap_or(bare);
         bail!(
@@ -34,29 +23,55 @@ pub fn comparable(
             blamed.recording.name
         );
     }
-    for run in runs {
-        loss_is_known(run.recording)?;
-        pair(&runs[0], run, ignores_modules, warnings)?;
+    let all = || runs.iter().map(|run| run.recording);
+    let unit = runs[0].unit;
+    all().filter(|_| !unit.is_cpu_time()).try_for_each(loss_is_known)?;
+    if let Some((both, ..)) = unlike(all(), |run| Some(run.profile.columns.function), |a, b| a == b) {
+        bail!("{both} have different columns; make both with the same --sort");
+    }
+    if let Some((both, a, b)) =
+        unlike(all(), |run| run.sampling.event.as_deref(), |a, b| event::is_same(a, b))
+    {
+        bail!("{both} count different events, {a} and {b}; choose one with --event");
+    }
+    if let Some((both, a, b)) = unlike(all(), benchmarks, |a, b| a == b) {
+        bail!("{both} ran different benchmarks, {a} and {b}");
+    }
+    let is_clock = all().any(|run| run.sampling.event.as_deref().is_some_and(event::is_clock));
+    let most = if is_clock { CLOCKS_AGREE_WITHIN } else { OTHERS_AGREE_WITHIN };
+    if let Some((both, ..)) = unlike(all(), Recording::period, |a, b| (a / b).max(b / a) <= most)
+        && unit.is_samples()
+    {
+        bail!(
+            "{both} were sampled at different rates, so their samples do not compare; \
+             keep every report's header, and do without --weight samples"
+        );
+    }
+    let is_counted = |run: &Recording| Some(run.timing.total(|benchmark| benchmark.operations).is_some());
+    if let Some((both, ..)) = unlike(all(), is_counted, |a, b| a == b).filter(|_| !unit.is_per_op()) {
+        let message =
+            format_args!("{both} do not both have a count of operations, so cost is that of a whole run");
+        warnings.add("doubts about the comparison", message);
     }
     Ok(())
 }
 
-/// A run that failed or was cut short costs less than it should, and would hide a regression.
-pub fn broken_run(Comparison { runs, baseline, .. }: &Comparison<'_>) -> Option<String> {
-    let failure = |run: &ScaledRecording<'_>| {
-        let mut endings = run.recording.timing.timings.iter().map(|time| (time.exit_status, time.signal));
-        endings.find(|&(status, signal)| status.is_some_and(|status| status != 0) || signal.is_some())
-    };
-    let all = || runs.iter().chain(baseline);
-    // Runs that all end alike are meant to, as under `timeout`.
-    if let Some(failed) = all().find(|run| failure(run).is_some())
-        && all().any(|run| failure(run) != failure(failed))
-    {
-        return Some(format!("{}: the program failed", failed.recording.name));
-    }
-    let usual = median(totals(runs))?;
-    let short = runs.iter().find(|run| run.total().is_some_and(|total| total * FAR_APART < usual))?;
-    Some(format!("{}: it cost under a third of its repeats, as if cut short", short.recording.name))
+/// The names and values of the first run that has a value, and of one whose value does not agree with that.
+fn unlike<'a, T>(
+    runs: impl Iterator<Item = &'a Recording>,
+    value: impl Fn(&'a Recording) -> Option<T>,
+    agree: impl Fn(&T, &T) -> bool,
+) -> Option<(String, T, T)> {
+    let mut values = runs.filter_map(|run| Some((&run.name, value(run)?)));
+    let (first, usual) = values.next()?;
+    let (other, value) = values.find(|(_, value)| !agree(&usual, value))?;
+    Some((format!("{first} and {other}"), usual, value))
+}
+
+fn benchmarks(run: &Recording) -> Option<String> {
+    let mut names: Vec<&str> = run.timing.benchmarks.iter().map(|one| one.name.as_str()).collect();
+    names.dedup();
+    (!names.is_empty()).then(|| names.join("+"))
 }
 
 fn loss_is_known(run: &Recording) -> Result<()> {
@@ -68,88 +83,4 @@ fn loss_is_known(run: &Recording) -> Result<()> {
         _ => return Ok(()),
     };
     bail!("{}: perf lost samples and {cause}, so the cost is unknown; record again", run.name)
-}
-
-fn pair(
-    first: &ScaledRecording<'_>,
-    other: &ScaledRecording<'_>,
-    ignores_modules: bool,
-    warnings: &mut Warnings,
-) -> Result<()> {
-    let (ours, theirs, unit) = (first.recording, other.recording, first.unit);
-    let both = format!("{} and {}", ours.name, theirs.name);
-    let names =
-        |run: &Recording| (run.profile.columns.module && !ignores_modules, run.profile.columns.function);
-    if names(ours) != names(theirs) {
-        let has_functions = ours.profile.columns.function && theirs.profile.columns.function;
-        let remedy = if has_functions { "use --ignore-modules" } else { "make both with the same --sort" };
-        bail!("{both} have different columns; {remedy}");
-    }
-    let event = ours.sampling.event.as_ref();
-    if let Some((ours, theirs)) =
-        event.zip(theirs.sampling.event.as_ref()).filter(|(a, b)| !event::is_same(a, b))
-    {
-        bail!("{both} count different events, {ours} and {theirs}; choose one with --event");
-    }
-    let ratio = period(ours).zip(period(theirs)).map(|(a, b)| a / b).filter(|_| !unit.is_events());
-    let rates_differ = ratio.is_some_and(|ratio| !(0.8..1.25).contains(&ratio));
-    let is_clock = event.is_some_and(|name| event::is_clock(name));
-    // The period of a clock is set by the user; that of a hardware event also follows the load.
-    if rates_differ && is_clock {
-        bail!(
-            "{both} were sampled at different rates, so their samples do not compare; \
-             use the same -F, or --weight overhead"
-        );
-    }
-
-    let mut warn = |message| warnings.add(DOUBTS, format_args!("{both} {message}"));
-    let are_exact = is_clock && [ours, theirs].iter().all(|run| run.sampling.missing_percent.is_none());
-    if rates_differ || (are_exact && ratio.is_some_and(|ratio| (ratio - 1.0).abs() > CLOCKS_AGREE_WITHIN)) {
-        warn("have samples of different periods; check that both were recorded with the same -F");
-    }
-    let is_counted = |run: &Recording| run.timing.total(|benchmark| benchmark.operations).is_some();
-    let benchmarks =
-        |run: &Recording| run.timing.benchmarks.iter().map(|one| one.name.clone()).collect::<Vec<_>>();
-    if !unit.is_per_op() && is_counted(ours) != is_counted(theirs) {
-        warn("do not both have a count of operations, so cost is plain samples");
-    } else if is_counted(ours) && is_counted(theirs) && benchmarks(ours) != benchmarks(theirs) {
-        warn("ran different benchmarks");
-    }
-    Ok(())
-}
-
-/// The mean period of a sample.
-fn period(run: &Recording) -> Option<f64> {
-    let whole = run.profile.whole.unwrap_or(run.profile.total);
-    // The header also counts the periods of rows that a filter dropped.
-    let is_nearly_whole = run.sampling.missing_percent.is_none_or(|missing| missing <= 10.0)
-        && (run.profile.columns.share || run.profile.columns.period);
-    Some(run.sampling.event_count? as f64 / run.profile.samples(whole)? as f64).filter(|_| is_nearly_whole)
-}
-
-/// The old and the new name of a module that only the baseline has, and whose functions one new module has.
-pub fn renamed_module(changes: &[Change]) -> Option<(&str, &str)> {
-    let mut modules: HashMap<&str, (f64, f64)> = HashMap::new();
-    for change in changes {
-        let costs = modules.entry(change.function.module.as_deref()?).or_default();
-        *costs = (costs.0 + change.baseline_cost, costs.1 + change.cost);
-    }
-    let largest = |cost: fn(&(f64, f64)) -> Option<f64>| {
-        modules
-            .iter()
-            .filter_map(|(name, costs)| Some((*name, cost(costs)?)))
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-    };
-    let (gone, cost) = largest(|&(before, now)| (now == 0.0).then_some(before))?;
-    let (new, _) = largest(|&(before, now)| (before == 0.0).then_some(now))?;
-
-    let within =
-        |module| changes.iter().filter(move |change| change.function.module.as_deref() == Some(module));
-    let new_names: HashSet<_> = within(new).filter_map(|change| change.function.name.as_deref()).collect();
-    let has_moved = |change: &&Change| {
-        change.function.name.as_deref().is_some_and(|name| name != UNRESOLVED && new_names.contains(name))
-    };
-    let moved: f64 = within(gone).filter(has_moved).map(|change| change.baseline_cost).sum();
-    let total: f64 = changes.iter().map(|change| change.baseline_cost).sum();
-    (moved > cost / 2.0 && cost > NOTABLE_SHARE * total).then_some((gone, new))
 }

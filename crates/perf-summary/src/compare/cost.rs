@@ -2,10 +2,14 @@
 
 use std::collections::HashMap;
 
-use serde::Serialize;
 use shared::experiment::{Params, Run};
 
-use crate::model::{Benchmark, Recording, WHOLE_SHARE, Weight, Weighting};
+use crate::model::{Benchmark, Company, Recording, Weight, Weighting};
+
+/// A filter on `#` drops less than this of most reports, and about as much of every run.
+pub const HARMLESS_MISSING_PERCENT: f64 = 1.0;
+/// Runs whose periods differ by more than this ratio were sampled at different rates.
+const PERIODS_AGREE_WITHIN: f64 = 1.001;
 
 /// `--operations`: the work that each run did.
 #[derive(Clone, Copy, Debug)]
@@ -14,39 +18,54 @@ pub struct Operations {
     pub baseline: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CostUnit {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CostUnit {
+    measure: Measure,
+    is_per_op: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Measure {
     Samples,
-    SamplesPerOp,
     Events,
-    EventsPerOp,
+    /// The kernel's own account of a run that we started. The samples only divide it among the functions.
+    CpuTime,
 }
 
 impl CostUnit {
     pub fn is_per_op(self) -> bool {
-        matches!(self, Self::SamplesPerOp | Self::EventsPerOp)
+        self.is_per_op
+    }
+
+    pub fn is_samples(self) -> bool {
+        self.measure == Measure::Samples
     }
 
     pub fn is_events(self) -> bool {
-        matches!(self, Self::Events | Self::EventsPerOp)
+        self.measure == Measure::Events
+    }
+
+    pub fn is_cpu_time(self) -> bool {
+        self.measure == Measure::CpuTime
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Samples => "samples",
-            Self::SamplesPerOp => "samples_per_op",
-            Self::Events => "events",
-            Self::EventsPerOp => "events_per_op",
-        }
+        self.words()[0]
     }
 
     /// As it follows a number.
     pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Samples | Self::Events => self.name(),
-            Self::SamplesPerOp => "samples/op",
-            Self::EventsPerOp => "events/op",
+        self.words()[1]
+    }
+
+    fn words(self) -> [&'static str; 2] {
+        match (self.measure, self.is_per_op) {
+            (Measure::Samples, false) => ["samples", "samples"],
+            (Measure::Samples, true) => ["samples_per_op", "samples/op"],
+            (Measure::Events, false) => ["events", "events"],
+            (Measure::Events, true) => ["events_per_op", "events/op"],
+            (Measure::CpuTime, false) => ["cpu_s", "s"],
+            (Measure::CpuTime, true) => ["cpu_s_per_op", "s/op"],
         }
     }
 }
@@ -56,6 +75,7 @@ impl CostUnit {
 pub struct ScaledRecording<'a> {
     pub recording: &'a Recording,
     pub unit: CostUnit,
+    pub operations: Option<f64>,
     weighting: Weighting,
     /// The cost of one of [`ScaledRecording::amount`]: less for more operations, and more for lost samples.
     pub scale: f64,
@@ -82,7 +102,7 @@ pub fn scaled<'a>(
 }
 
 struct Rule {
-    is_in_events: bool,
+    measure: Measure,
     count: Option<fn(&Benchmark) -> Option<u64>>,
 }
 
@@ -99,9 +119,24 @@ impl Rule {
         } else {
             None
         };
-        let wants_events =
-            weighting == Weighting::Overhead || all.iter().any(|run| !run.profile.columns.samples);
-        Self { is_in_events: wants_events && all.iter().all(|run| run.sampling.event_count.is_some()), count }
+        let periods = || all.iter().filter_map(|run| run.period());
+        let rates_differ =
+            periods().fold(0.0, f64::max) > PERIODS_AGREE_WITHIN * periods().fold(f64::MAX, f64::min);
+        let wants_events = all.iter().any(|run| !run.profile.columns.samples)
+            || match weighting {
+                Weighting::Natural => rates_differ || all.iter().any(|run| !run.profile.has_even_periods),
+                Weighting::Original => rates_differ,
+                Weighting::Samples => false,
+                Weighting::Overhead => true,
+            };
+        let measure = if all.iter().all(|run| run.timing.round.is_some() && cpu_seconds(run).is_some()) {
+            Measure::CpuTime
+        } else if wants_events && all.iter().all(|run| run.sampling.event_count.is_some()) {
+            Measure::Events
+        } else {
+            Measure::Samples
+        };
+        Self { measure, count }
     }
 
     fn scale<'a>(
@@ -111,17 +146,24 @@ impl Rule {
         weighting: Weighting,
     ) -> ScaledRecording<'a> {
         let operations = stated.or(self.count.and_then(|count| Some(recording.timing.total(count)? as f64)));
-        let unit = match (self.is_in_events, operations) {
-            (false, None) => CostUnit::Samples,
-            (false, Some(_)) => CostUnit::SamplesPerOp,
-            (true, None) => CostUnit::Events,
-            (true, Some(_)) => CostUnit::EventsPerOp,
-        };
+        let unit = CostUnit { measure: self.measure, is_per_op: operations.is_some() };
         // Nothing says where the lost samples fell, so every function gets its share of them.
-        let with_lost =
-            1.0 + recording.lost_share().filter(|_| recording.sampling.events == 1).unwrap_or_default();
-        ScaledRecording { recording, unit, weighting, scale: with_lost / operations.unwrap_or(1.0) }
+        let scale = match cpu_seconds(recording).filter(|_| unit.is_cpu_time()) {
+            Some([sampled, _]) => sampled / recording.kept_samples().unwrap_or_default().max(1) as f64,
+            None => {
+                1.0 + recording.lost_share().filter(|_| recording.sampling.events == 1).unwrap_or_default()
+            }
+        };
+        ScaledRecording { recording, unit, operations, weighting, scale: scale / operations.unwrap_or(1.0) }
     }
+}
+
+/// The CPU time that perf sampled, and the rest: an ordinary user may not sample the kernel.
+fn cpu_seconds(run: &Recording) -> Option<[f64; 2]> {
+    let timing = run.timing.timings.first()?;
+    let (user, system) = timing.user_s.zip(timing.system_s)?;
+    let has_kernel = !run.sampling.event.as_deref().is_some_and(|event| event.ends_with(":u"));
+    Some(if has_kernel { [user + system, 0.0] } else { [user, system] })
 }
 
 /// Whether db_bench's `(700 of 900 found)` shows that all runs did as much, and not ran as long.
@@ -133,14 +175,15 @@ pub fn is_same_work(all: &[&Recording]) -> bool {
 impl ScaledRecording<'_> {
     /// The samples or events that `weight` stands for.
     pub fn amount(&self, weight: Weight) -> f64 {
-        let Recording { sampling, profile, .. } = self.recording;
-        let share_of =
-            |whole: Option<u64>| weight.share as f64 / WHOLE_SHARE as f64 * whole.unwrap_or(0) as f64;
-        match (self.unit.is_events(), self.weighting) {
-            (true, _) if profile.columns.period => weight.period as f64,
-            (true, _) => share_of(sampling.event_count),
-            (false, Weighting::Overhead) if profile.columns.share => share_of(self.recording.kept_samples()),
-            (false, _) => weight.samples as f64,
+        let profile = &self.recording.profile;
+        let goes_by_period = matches!(self.weighting, Weighting::Natural | Weighting::Overhead);
+        if self.unit.is_events() {
+            profile.events(weight).unwrap_or(weight.samples as f64 * self.recording.period().unwrap_or(0.0))
+        } else if goes_by_period && !profile.has_even_periods {
+            let percent = profile.percent(weight) * profile.kept_percent().map_or(1.0, |kept| kept / 100.0);
+            percent / 100.0 * self.recording.kept_samples().unwrap_or_default() as f64
+        } else {
+            weight.samples as f64
         }
     }
 
@@ -148,24 +191,42 @@ impl ScaledRecording<'_> {
         self.amount(weight) * self.scale
     }
 
-    /// `None` for a report that has only percentages.
+    /// With the rows that a filter dropped. `None` for a report that has only percentages.
     pub fn total(&self) -> Option<f64> {
         let Recording { sampling, profile, .. } = self.recording;
-        let amount = match (self.unit.is_events(), profile.whole) {
-            // The header's count is exact, where the sum of the percentages is not.
-            (true, None) => sampling.event_count? as f64,
-            (true, Some(_)) => self.amount(profile.total),
-            (false, _) => profile.samples(profile.total)? as f64,
+        let operations = self.operations.unwrap_or(1.0);
+        let total = match self.unit.measure {
+            Measure::Samples if !profile.columns.samples => return None,
+            _ if profile.whole.is_some() => self.cost(profile.total),
+            Measure::Samples if self.missing_percent() <= HARMLESS_MISSING_PERCENT => {
+                profile.total.samples as f64 * self.scale
+            }
+            Measure::Samples => self.recording.kept_samples()? as f64 * self.scale,
+            Measure::Events => sampling.event_count? as f64 * self.scale,
+            Measure::CpuTime => cpu_seconds(self.recording)?.iter().sum::<f64>() / operations,
         };
-        Some(amount * self.scale).filter(|&cost| cost > 0.0)
+        Some(total).filter(|&cost| cost > 0.0)
+    }
+
+    /// The part of the total that was spent in the kernel, if perf could not sample there.
+    pub fn unsampled_cost(&self) -> Option<f64> {
+        let is_in_total = self.unit.is_cpu_time() && self.recording.profile.whole.is_none();
+        let [_, seconds] = cpu_seconds(self.recording).filter(|_| is_in_total)?;
+        (seconds > 0.0).then(|| seconds / self.operations.unwrap_or(1.0))
     }
 
     /// What one sample adds to the cost, which decides how large sampling noise is.
-    pub fn cost_of_a_sample(&self) -> f64 {
+    pub fn cost_of_a_sample(&self) -> Option<f64> {
+        let samples = self.recording.kept_samples()?.max(1) as f64;
         let events = self.recording.sampling.event_count.filter(|_| self.unit.is_events());
-        let period = events
-            .zip(self.recording.kept_samples())
-            .map(|(events, samples)| events as f64 / samples.max(1) as f64);
-        period.unwrap_or(1.0) * self.scale
+        Some(events.map_or(1.0, |events| events as f64 / samples) * self.scale)
+    }
+
+    pub fn company(&self) -> Company {
+        self.recording.timing.round.map_or(Company::InTurns, |round| round.company)
+    }
+
+    pub fn missing_percent(&self) -> f64 {
+        self.recording.sampling.missing_percent.unwrap_or_default()
     }
 }

@@ -1,9 +1,9 @@
 //! The fields of the summary, and their values in a run.
 
-use shared::experiment::Field;
+use shared::experiment::{Field, Row};
 
 use super::ScaledRecording;
-use crate::model::{Benchmark, Timing};
+use crate::model::{Benchmark, Company, Timing};
 
 pub const COST: &str = "cost";
 pub const WALL: &str = "wall_s";
@@ -32,11 +32,22 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     FIELDS.iter().map(|(name, ..)| *name)
 }
 
+pub fn is_throughput(name: &str) -> bool {
+    [MICROS_PER_OP, OPS_PER_SEC].contains(&name)
+}
+
+/// `rows` are those of one configuration, in the order of [`all`].
+pub fn row<'a>(rows: &'a [Row], name: &str) -> &'a Row {
+    &rows[names().position(|known| known == name).unwrap_or_default()]
+}
+
 /// Cost comes first.
 pub fn all(cost_unit: &str) -> Vec<Field> {
     let field = |&(name, unit, _): &(&str, &str, _)| match name {
         COST => Field::new(name, cost_unit).steady(true),
-        _ => Field::new(name, unit).higher_is_better(name == OPS_PER_SEC),
+        _ => Field::new(name, unit)
+            .higher_is_better(name == OPS_PER_SEC)
+            .steady(name == WALL || is_throughput(name)),
     };
     FIELDS.iter().map(field).collect()
 }
@@ -44,7 +55,11 @@ pub fn all(cost_unit: &str) -> Vec<Field> {
 /// A timing file may hold several runs.
 pub fn values(run: &ScaledRecording<'_>, field: &str) -> Vec<f64> {
     let log = &run.recording.timing;
-    match FIELDS.iter().find(|(name, ..)| *name == field).map(|(.., source)| source) {
+    let source = FIELDS.iter().find(|(name, ..)| *name == field).map(|(.., source)| source);
+    // Pairs show what a run costs, and the rounds beside them how long it takes.
+    let is_duration = field == WALL || matches!(source, Some(Source::DbBench(_)));
+    match source {
+        _ if run.company() == if is_duration { Company::Together } else { Company::Alone } => Vec::new(),
         Some(Source::Profile) => run.total().into_iter().collect(),
         Some(Source::Time(value)) => log.timings.iter().filter_map(value).collect(),
         Some(Source::DbBench(value)) => log.repeats().iter().filter_map(value).collect(),

@@ -1,22 +1,24 @@
-//! Which functions stand out once the machine's speed is taken out.
+//! Which functions stand out once the machine's speed is taken out, and what they add together.
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
+use shared::number::statistics::Interval;
 
-use super::speed::{self, LEAST_SAMPLES, Middle, SpeedReference};
-use super::{DEVIATIONS, ScaledRecording, mean};
-use crate::model::{Function, Profile, UNRESOLVED, Weight, is_address};
+use super::noise::{Costs, Difference, Noise};
+use super::{DEVIATIONS, Matching, ScaledRecording};
+use crate::model::{Function, UNRESOLVED, Weight, merged};
 
-/// Beyond sampling noise, a function's cost varies between identical runs by about this part of itself...
-const OWN_VARIATION: f64 = 0.12;
-/// ...and by about this part of the whole run, since waits for memory and locks land on any function.
-const RUN_VARIATION: f64 = 0.003;
-/// That guess weighs as much as the variance seen among this many more repeats.
-const GUESS_FREEDOM: f64 = 3.0;
+/// The half-width of a 99% interval, in standard errors.
+const SURE: f64 = 2.576;
+/// With fewer busy functions, a change in one cannot be told from one in the machine's speed.
+const LEAST_REFERENCES: usize = 3;
+/// A function changed "by as much" as another if their changes differ by less than this part.
+const AS_MUCH: f64 = 1.0 / 3.0;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Matching {
-    pub ignores_modules: bool,
+pub struct Design {
+    /// Whether each new run ran together with the baseline's run at the same position.
+    pub is_paired: bool,
     /// How many comparisons are made at once.
     pub comparisons: usize,
 }
@@ -24,172 +26,208 @@ pub struct Matching {
 #[derive(Debug)]
 pub struct Changes {
     /// By the difference in cost, largest first.
-    pub all: Vec<Change>,
+    pub all: Vec<FunctionChange>,
     /// Of each run, the baseline's last.
     pub slowness: Vec<f64>,
-    /// How many functions the machine's speed could be read from.
-    pub references: usize,
+    pub net: Net,
+    /// Whether enough functions have samples to show the machine's speed.
+    pub shows_speed: bool,
+    /// How many standard errors a function's change must span.
+    deviations: f64,
 }
 
 /// Costs and samples are means over a side's runs.
 #[derive(Debug)]
-pub struct Change {
+pub struct FunctionChange {
     pub function: Function,
     pub baseline_samples: Option<f64>,
     pub samples: Option<f64>,
     pub baseline_cost: f64,
     pub cost: f64,
-    pub adjusted: Adjusted,
+    pub adjusted: Difference,
+    pub role: Role,
 }
 
-/// A function with the machine's speed taken out, in percent of the baseline's total.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    WithinNoise,
+    StandsOut,
+    /// Within noise, but it changed by as much as a function that came or went: its caller, after inlining.
+    Counterpart,
+}
+
+/// The functions that stand out and their counterparts together, in percent of the baseline's total.
 #[derive(Clone, Copy, Debug)]
-pub struct Adjusted {
-    pub baseline_percent: f64,
-    pub change_percent: f64,
-    pub stands_out: bool,
+pub struct Net {
+    pub percent: f64,
+    /// The half-width of their own interval.
+    pub margin: f64,
+    /// Whether a function is gone or has a counterpart, as after inlining or a rename.
+    pub has_moved: bool,
+    /// The largest fall and rise that any one other function may hide.
+    pub unnamed_fall: f64,
+    pub unnamed_rise: f64,
 }
 
-/// The runs of both sides. Every list of costs has the new runs first, then the baseline's.
-struct Trial {
-    new_runs: usize,
-    totals: Vec<f64>,
-    costs_of_a_sample: Vec<f64>,
-    deviations: f64,
+#[derive(Default)]
+struct Sums {
+    costs: Costs,
+    /// Of the new runs, and of the baseline's.
+    samples: [f64; 2],
 }
 
 impl Changes {
     /// Every run must have a [`ScaledRecording::total`].
-    pub fn new(runs: &[ScaledRecording<'_>], baseline: &[ScaledRecording<'_>], matching: Matching) -> Self {
-        let all = [runs, baseline].concat();
-        let trial = Trial {
-            new_runs: runs.len(),
-            totals: all.iter().filter_map(ScaledRecording::total).collect(),
-            costs_of_a_sample: all.iter().map(ScaledRecording::cost_of_a_sample).collect(),
-            // The tail of the normal distribution beyond this is as much smaller as there are more comparisons.
-            deviations: (DEVIATIONS.powi(2) + 2.0 * (matching.comparisons as f64).ln()).sqrt(),
-        };
-        let weights = weights_by_function(&all, matching, Profile::own_costs);
-        let left_out = weights_by_function(&all, matching, |profile| {
-            profile.left_out.iter().map(|(function, weight)| (function, *weight)).collect()
-        });
-        let costs_of =
-            |weights: &Vec<Weight>| all.iter().zip(weights).map(|(run, &weight)| run.cost(weight)).collect();
-        let costs: Vec<Vec<f64>> = weights.values().chain(left_out.values()).map(costs_of).collect();
-        let slowness = trial.slowness(&costs);
-
-        let change = |((function, weights), costs): ((Function, Vec<Weight>), &Vec<f64>)| {
-            let samples = |side: &[ScaledRecording<'_>], weights: &[Weight]| {
-                let counts =
-                    side.iter().zip(weights).map(|(run, &weight)| run.recording.profile.samples(weight));
-                Some(
-                    counts.map(|count| count.map(|count| count as f64)).sum::<Option<f64>>()?
-                        / side.len() as f64,
-                )
+    pub fn new(
+        runs: &[ScaledRecording<'_>],
+        baseline: &[ScaledRecording<'_>],
+        matching: &Matching,
+        design: Design,
+    ) -> Self {
+        let both = [runs, baseline].concat();
+        let (mut kept, mut left_out): (IndexMap<Function, Sums, RandomState>, _) = Default::default();
+        for (position, run) in both.iter().enumerate() {
+            let add = |all: &mut IndexMap<Function, Sums, RandomState>, own: Vec<(&Function, Weight)>| {
+                let own: Vec<_> =
+                    merged(own.into_iter().map(|(function, weight)| (matching.key(function), weight)));
+                for (function, weight) in own {
+                    let sums = all.entry(function).or_default();
+                    sums.costs.add(position, run.cost(weight));
+                    sums.samples[usize::from(position >= runs.len())] += weight.samples as f64;
+                }
             };
+            let profile = &run.recording.profile;
+            add(&mut kept, profile.own_costs());
+            if let Some(cost) = run.unsampled_cost() {
+                let kernel = Function { module: Some("[kernel]".into()), name: Some(UNRESOLVED.into()) };
+                kept.entry(kernel).or_default().costs.add(position, cost);
+            }
+            add(
+                &mut left_out,
+                profile.left_out.iter().map(|(function, weight)| (function, *weight)).collect(),
+            );
+        }
 
-            Change {
-                function,
-                baseline_samples: samples(baseline, &weights[runs.len()..]),
-                samples: samples(runs, &weights),
-                baseline_cost: mean(&costs[runs.len()..]),
-                cost: mean(&costs[..runs.len()]),
-                adjusted: trial.judge(costs, &slowness),
+        // The tail of the normal distribution beyond this is as much smaller as there are more comparisons.
+        let widened = |errors: f64| (errors.powi(2) + 2.0 * (design.comparisons as f64).ln()).sqrt();
+        let deviations = widened(DEVIATIONS);
+        let stands_out = |one: Difference| one.change_percent.abs() > deviations * one.error_percent;
+        let costs: Vec<&Costs> = kept.values().chain(left_out.values()).map(|sums| &sums.costs).collect();
+        let noise = Noise::new(&both, runs.len(), design.is_paired, &costs, stands_out);
+        let shows_speed = costs.iter().filter_map(|costs| noise.reference(costs)).count() >= LEAST_REFERENCES;
+
+        let sample_counts = [runs, baseline].map(|side| {
+            side.iter().all(|run| run.recording.profile.columns.samples).then_some(side.len() as f64)
+        });
+        let change = |(function, sums): (&Function, &Sums)| {
+            let ([cost, baseline_cost], adjusted) = (noise.means(&sums.costs), noise.difference(&sums.costs));
+            let [samples, baseline_samples] =
+                [0, 1].map(|side| Some(sums.samples[side] / sample_counts[side]?));
+            let role = if stands_out(adjusted) { Role::StandsOut } else { Role::WithinNoise };
+            FunctionChange {
+                function: function.clone(),
+                baseline_samples,
+                samples,
+                baseline_cost,
+                cost,
+                adjusted,
+                role,
             }
         };
-        let mut all: Vec<Change> = weights.into_iter().zip(&costs).map(change).collect();
-        let size = |change: &Change| (change.cost - change.baseline_cost).abs();
+        let mut all: Vec<FunctionChange> = kept.iter().map(change).collect();
+        mark_counterparts(&mut all);
+        let net = Net::new(&all, kept.into_values().map(|sums| sums.costs), &noise, widened(SURE));
+        let size = |change: &FunctionChange| (change.cost - change.baseline_cost).abs();
         all.sort_by(|a, b| size(b).total_cmp(&size(a)));
-        Self { all, references: costs.iter().filter_map(|costs| trial.reference(costs)).count(), slowness }
+        Self { all, slowness: noise.slowness, net, shows_speed, deviations }
     }
 
     /// Those that stand out first, and each kind by its adjusted change.
-    pub fn ranked(&self) -> Vec<&Change> {
-        let mut ranked: Vec<&Change> = self.all.iter().collect();
-        let size = |change: &Change| change.adjusted.change_percent.abs();
-        ranked.sort_by(|a, b| {
-            b.adjusted.stands_out.cmp(&a.adjusted.stands_out).then(size(b).total_cmp(&size(a)))
-        });
+    pub fn ranked(&self) -> Vec<&FunctionChange> {
+        let mut ranked: Vec<&FunctionChange> = self.all.iter().collect();
+        ranked.sort_by(|a, b| b.stands_out().cmp(&a.stands_out()).then(b.size().total_cmp(&a.size())));
         ranked
     }
 
-    pub fn standing_out(&self) -> Vec<&Change> {
-        self.ranked().into_iter().take_while(|change| change.adjusted.stands_out).collect()
+    pub fn standing_out(&self) -> Vec<&FunctionChange> {
+        self.ranked().into_iter().take_while(|change| change.stands_out()).collect()
     }
 
-    /// The net change of the functions that stand out.
-    pub fn net_percent(&self) -> f64 {
-        self.all
-            .iter()
-            .filter(|change| change.adjusted.stands_out)
-            .fold(0.0, |net, change| net + change.adjusted.change_percent)
-    }
-}
-
-impl Trial {
-    /// First roughly, then without the functions that stand out by the rough figure.
-    fn slowness(&self, functions: &[Vec<f64>]) -> Vec<f64> {
-        let references = functions.iter().filter_map(|costs| self.reference(costs)).collect();
-        let by_totals = || self.totals.iter().map(|total| total / mean(&self.totals)).collect();
-        let rough = speed::slowness(references, Middle::Narrow).unwrap_or_else(by_totals);
-        let unchanged = functions.iter().filter(|costs| !self.judge(costs, &rough).stands_out);
-        speed::slowness(unchanged.filter_map(|costs| self.reference(costs)).collect(), Middle::Wide)
-            .unwrap_or(rough)
-    }
-
-    fn reference(&self, costs: &[f64]) -> Option<SpeedReference> {
-        let samples: Vec<f64> =
-            costs.iter().zip(&self.costs_of_a_sample).map(|(cost, each)| cost / each).collect();
-        samples
-            .iter()
-            .all(|count| count.round() >= LEAST_SAMPLES)
-            .then(|| SpeedReference::new(costs, mean(&samples)))
-    }
-
-    fn judge(&self, costs: &[f64], slowness: &[f64]) -> Adjusted {
-        let adjusted =
-            |costs: &[f64]| costs.iter().zip(slowness).map(|(cost, slow)| cost / slow).collect::<Vec<_>>();
-        let (costs, total) = (adjusted(costs), mean(&adjusted(&self.totals)[self.new_runs..]));
-        let (new, old) = costs.split_at(self.new_runs);
-        let (now, before) = (mean(new), mean(old));
-
-        let sampling = f64::midpoint(now, before) * mean(&adjusted(&self.costs_of_a_sample));
-        let guess = sampling + (OWN_VARIATION * now.min(before)).powi(2) + (RUN_VARIATION * total).powi(2);
-        let squares = |side: &[f64], mean: f64| side.iter().map(|cost| (cost - mean).powi(2)).sum::<f64>();
-        let variance = (GUESS_FREEDOM * guess + squares(new, now) + squares(old, before))
-            / (GUESS_FREEDOM + costs.len() as f64 - 2.0);
-        let error = (variance / new.len() as f64 + variance / old.len() as f64).sqrt();
-        Adjusted {
-            baseline_percent: before / total * 100.0,
-            change_percent: (now - before) / total * 100.0,
-            stands_out: (now - before).abs() > self.deviations * error,
-        }
+    /// It leaves out zero if, and only if, the function stands out.
+    pub fn interval(&self, change: &FunctionChange) -> Option<Interval> {
+        let Difference { change_percent, error_percent, .. } = change.adjusted;
+        let margin = self.deviations * error_percent;
+        margin.is_finite().then_some(Interval { low: change_percent - margin, high: change_percent + margin })
     }
 }
 
-fn weights_by_function(
-    runs: &[ScaledRecording<'_>],
-    matching: Matching,
-    costs: fn(&Profile) -> Vec<(&Function, Weight)>,
-) -> IndexMap<Function, Vec<Weight>, RandomState> {
-    let mut weights: IndexMap<_, Vec<Weight>, _> = IndexMap::default();
-    for (index, run) in runs.iter().enumerate() {
-        for (function, weight) in costs(&run.recording.profile) {
-            let new = || vec![Weight::default(); runs.len()];
-            weights.entry(matching.key(function)).or_insert_with(new)[index] += weight;
-        }
+impl FunctionChange {
+    pub fn stands_out(&self) -> bool {
+        self.role == Role::StandsOut
     }
-    weights
+
+    pub fn size(&self) -> f64 {
+        self.adjusted.change_percent.abs()
+    }
+
+    fn came_or_went(&self) -> bool {
+        self.stands_out() && (self.cost == 0.0 || self.baseline_cost == 0.0)
+    }
 }
 
-impl Matching {
-    /// Raw addresses and the thread id in a JIT's module differ from run to run, so they are merged.
-    pub fn key(self, Function { module, name }: &Function) -> Function {
-        let module = module.clone().filter(|_| !self.ignores_modules);
-        Function {
-            module: module
-                .map(|module| if module.starts_with("[JIT] tid ") { "[JIT]".into() } else { module }),
-            name: name.clone().map(|name| if is_address(&name) { UNRESOLVED.into() } else { name }),
+impl Net {
+    /// `costs` are those of `all`, and the margin is `errors` standard errors.
+    fn new(all: &[FunctionChange], costs: impl Iterator<Item = Costs>, noise: &Noise, errors: f64) -> Self {
+        let is_named = |change: &FunctionChange| change.role != Role::WithinNoise;
+        let named = || all.iter().filter(|change| is_named(change));
+        let has_moved = named().any(|change| change.cost == 0.0 || change.role == Role::Counterpart);
+        let error = if has_moved {
+            // The same work under another name varies as one function does.
+            let costs = all.iter().zip(costs).filter(|(change, _)| is_named(change));
+            noise.difference(&Costs::sum(costs.map(|(_, costs)| costs))).error_percent
+        } else {
+            named().fold(0.0, |error, change| change.adjusted.error_percent.hypot(error))
+        };
+        let unnamed = |sign: f64| {
+            let others = all.iter().filter(|change| !is_named(change)).map(|change| change.adjusted);
+            others.map(|one| sign * one.change_percent + SURE * one.error_percent).fold(0.0, f64::max)
+        };
+        Self {
+            percent: named().fold(0.0, |net, change| net + change.adjusted.change_percent),
+            margin: errors * error,
+            has_moved,
+            unnamed_fall: unnamed(-1.0),
+            unnamed_rise: unnamed(1.0),
         }
+    }
+
+    pub fn is_beyond_noise(self) -> bool {
+        self.percent.abs() > self.margin
+    }
+
+    pub fn low(self) -> f64 {
+        // That another function may have fallen unseen takes nothing from those that surely rose.
+        self.percent - if self.margin > 0.0 { self.margin } else { self.unnamed_fall }
+    }
+
+    pub fn high(self) -> f64 {
+        self.percent + self.margin.hypot(self.unnamed_rise)
+    }
+}
+
+/// A small function that comes or goes stands out, but the same change is within the noise of its large caller.
+fn mark_counterparts(all: &mut [FunctionChange]) {
+    let sum = |is_counted: fn(&FunctionChange) -> bool| -> f64 {
+        all.iter().filter(|change| is_counted(change)).map(|change| change.adjusted.change_percent).sum()
+    };
+    let (moved, net) = (sum(FunctionChange::came_or_went), sum(FunctionChange::stands_out));
+    // A counterpart that stands out itself has evened the net change already.
+    if (net - moved).abs() > AS_MUCH * moved.abs() {
+        return;
+    }
+    let rest = |change: &FunctionChange| (change.adjusted.change_percent + moved).abs();
+    let others = all.iter_mut().filter(|change| !change.stands_out() && rest(change) < AS_MUCH * moved.abs());
+    if let Some(counterpart) = others.min_by(|a, b| rest(a).total_cmp(&rest(b))) {
+        counterpart.role = Role::Counterpart;
     }
 }

@@ -2,22 +2,27 @@
 
 mod checks;
 mod cost;
+mod doubts;
 pub mod fields;
 mod functions;
-mod gate;
+pub mod gate;
+mod matching;
+mod noise;
 mod speed;
 
 use anyhow::Result;
 use shared::base::Warnings;
 
 pub use self::cost::{CostUnit, Operations, ScaledRecording, scaled};
-pub use self::functions::{Adjusted, Change, Changes, Matching};
-pub use self::gate::{Check, Rules, Verdict};
+use self::functions::Design;
+pub use self::functions::{Changes, FunctionChange, Role};
+pub use self::gate::Rules;
+pub use self::matching::{Matching, is_jit};
+pub use self::noise::Difference;
+use crate::model::Company;
 
 /// How many standard errors a change must span. A profile has hundreds of functions to trip over fewer.
 const DEVIATIONS: f64 = 4.0;
-/// Identical runs on a busy machine differ by up to a factor of two.
-pub const FAR_APART: f64 = 3.0;
 
 #[derive(Debug)]
 pub struct Comparison<'a> {
@@ -27,30 +32,57 @@ pub struct Comparison<'a> {
     /// Means over each side's runs.
     pub baseline_cost: f64,
     pub cost: f64,
+    pub matching: Matching,
     pub changes: Changes,
 }
 
 impl<'a> Comparison<'a> {
-    /// Neither side may be empty.
+    /// Neither side may be empty. `comparisons` is how many are made at once.
     pub fn new(
-        runs: Vec<ScaledRecording<'a>>,
-        baseline: Vec<ScaledRecording<'a>>,
-        matching: Matching,
+        mut runs: Vec<ScaledRecording<'a>>,
+        mut baseline: Vec<ScaledRecording<'a>>,
+        ignores_modules: bool,
+        comparisons: usize,
         warnings: &mut Warnings,
     ) -> Result<Self> {
-        checks::comparable(&[&runs[..], &baseline].concat(), matching.ignores_modules, warnings)?;
-        let changes = Changes::new(&runs, &baseline, matching);
-        if let Some((old, new)) = checks::renamed_module(&changes.all) {
-            let message =
-                format_args!("{old} seems to have been renamed {new}; compare with --ignore-modules");
-            warnings.add(checks::DOUBTS, message);
+        let round = |run: &ScaledRecording<'_>| run.recording.timing.round;
+        for side in [&mut runs, &mut baseline] {
+            side.sort_by_key(|run| round(run).map(|round| round.id));
         }
+        let is_paired = runs.iter().map(round).eq(baseline.iter().map(round))
+            && runs.iter().all(|run| run.company() == Company::Together);
+        let both = [&runs[..], &baseline].concat();
+        checks::comparable(&both, warnings)?;
+        let profiles: Vec<_> = both.iter().map(|run| &run.recording.profile).collect();
+        let matching = Matching::new(&profiles, ignores_modules);
+        let changes = Changes::new(&runs, &baseline, &matching, Design { is_paired, comparisons });
         let (baseline_cost, cost) = (mean(&totals(&baseline)), mean(&totals(&runs)));
-        Ok(Self { unit: runs[0].unit, runs, baseline, baseline_cost, cost, changes })
+        Ok(Self { unit: runs[0].unit, runs, baseline, baseline_cost, cost, matching, changes })
     }
 
-    pub fn change_percent(&self) -> f64 {
-        (self.cost / self.baseline_cost - 1.0) * 100.0
+    pub fn both(&self) -> impl Iterator<Item = &ScaledRecording<'a>> {
+        self.runs.iter().chain(&self.baseline)
+    }
+
+    pub fn has_repeats(&self) -> bool {
+        self.runs.len() > 1 && self.baseline.len() > 1
+    }
+
+    pub fn is_one_on_one(&self) -> bool {
+        self.runs.len() == 1 && self.baseline.len() == 1
+    }
+
+    pub fn is_together(&self) -> bool {
+        self.both().all(|run| run.company() == Company::Together)
+    }
+
+    /// Whether `--only` has kept a part of each profile.
+    fn is_of_a_part(&self) -> bool {
+        self.runs[0].recording.profile.whole.is_some()
+    }
+
+    fn has_equal_operations(&self) -> bool {
+        self.both().all(|run| run.operations == self.runs[0].operations)
     }
 
     /// The change that most functions share, which as a rule is the machine's.

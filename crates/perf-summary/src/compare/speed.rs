@@ -11,7 +11,7 @@ pub struct SpeedReference {
 }
 
 /// Which part of the references, in order of their ratios, is averaged.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Middle {
     /// All but a median, which up to half of the weight cannot move.
     Narrow,

@@ -18,6 +18,6 @@ pub use self::names::{Function, Name, Place, UNKNOWN, UNRESOLVED, is_address};
 pub use self::profile::Profile;
 pub use self::recording::Recording;
 pub use self::stacks::{FrameId, Stack, Stacks};
-pub use self::timing::{Benchmark, Percentile, Timing, TimingLog};
+pub use self::timing::{Benchmark, Company, Percentile, Round, Timing, TimingLog};
 pub use self::view::{Only, View, Weighting};
-pub use self::weight::{WHOLE_SHARE, Weight};
+pub use self::weight::{WHOLE_SHARE, Weight, merged};

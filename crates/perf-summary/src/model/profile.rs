@@ -90,6 +90,11 @@ impl Profile {
         }
     }
 
+    /// Where the stacks are kept, the rows only take up memory.
+    pub fn forget_rows(&mut self) {
+        self.rows = Vec::new();
+    }
+
     pub fn callers(&self) -> Option<Vec<(Function, Weight)>> {
         self.callers.clone().map(|callers| self.ranked(callers))
     }

@@ -13,6 +13,24 @@ pub struct TimingLog {
     pub loss: Loss,
     /// The first signal that time, a shell or perf said the program died of.
     pub reported_signal: Option<u32>,
+    /// Only a run that perf-summary made itself has one.
+    pub round: Option<Round>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Round {
+    /// Each measurement counts from a random number, so that the runs of two are never taken for pairs.
+    pub id: u32,
+    pub company: Company,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Company {
+    InTurns,
+    /// On one CPU with the other side.
+    Together,
+    /// In one of the rounds that `--together` adds to see waiting.
+    Alone,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -75,8 +75,11 @@ pub fn assemble(
     gaps::warn_of_samples(&name, &measured, timing.recorded_samples, view.weighting, warnings);
     gaps::warn_of_columns(&name, &measured, warnings);
     let sampling = measured.sampling.clone();
-    let (profile, stacks) = view.apply(measured).with_context(|| name.clone())?;
+    let (mut profile, stacks) = view.apply(measured).with_context(|| name.clone())?;
     gaps::warn_of_view(&name, &profile, warnings);
+    if request.detail == Detail::Stacks {
+        profile.forget_rows();
+    }
     let stacks = stacks.filter(|_| request.detail == Detail::Stacks);
     Ok(Recording { name, sampling, profile, stacks, timing })
 }

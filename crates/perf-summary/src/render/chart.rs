@@ -10,8 +10,8 @@ use crate::study::Study;
 
 pub fn of(study: &Study<'_>, presentation: &Presentation) -> Chart {
     let single = study.single().filter(|_| !presentation.summary);
-    match single.map(|only| (only.judged.as_ref(), only.profile(), only.event())) {
-        Some((Some((comparison, _)), ..)) => changes(comparison, presentation.top).into(),
+    match single.map(|only| (only.comparison.as_ref(), only.profile(), only.event())) {
+        Some((Some(comparison), ..)) => changes(comparison, presentation.top).into(),
         Some((None, Some(profile), event)) => functions(profile, event, presentation.top).into(),
         _ => summary(study, presentation),
     }
@@ -51,8 +51,8 @@ fn functions(profile: &Profile, event: Option<&str>, top: usize) -> BarChart {
 }
 
 fn changes(comparison: &Comparison<'_>, top: usize) -> BarChart {
-    let bar = |change: &compare::Change| {
-        let judgement = match (change.adjusted.stands_out, change.adjusted.change_percent > 0.0) {
+    let bar = |change: &compare::FunctionChange| {
+        let judgement = match (change.stands_out(), change.adjusted.change_percent > 0.0) {
             (false, _) => Judgement::WithinNoise,
             (true, true) => Judgement::Worse,
             (true, false) => Judgement::Better,
@@ -70,7 +70,7 @@ fn changes(comparison: &Comparison<'_>, top: usize) -> BarChart {
 /// Cost and the gated fields or, under `--summary`, every field that has a value.
 fn summary(Study { summary, .. }: &Study<'_>, presentation: &Presentation) -> Chart {
     let is_wanted = |field: &&Field| {
-        let is_gated = presentation.rules.checks.iter().any(|check| check.name() == field.name);
+        let is_gated = presentation.rules.named.iter().flatten().any(|&name| name == field.name);
         field.name == compare::fields::COST
             || (is_gated || presentation.summary) && summary.rows_of(field).any(|row| row.sample.is_some())
     };

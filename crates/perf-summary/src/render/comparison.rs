@@ -1,14 +1,14 @@
 //! A comparison for people: the verdict, a small table, and the rest folded away.
 
 use anyhow::Result;
-use shared::experiment::Row;
-
 use shared::base::text::list;
+use shared::experiment::{Row, Verdict};
 use shared::table::{Cell, Page, Table};
 
 use super::tables::{self, top_rows};
 use super::{Presentation, cell, headline, kept_part};
-use crate::compare::{Adjusted, Change, Comparison, ScaledRecording, Verdict, fields};
+use crate::compare::gate::FUNCTIONS;
+use crate::compare::{Changes, Comparison, Difference, FunctionChange, ScaledRecording, fields};
 use crate::study::{Configuration, Study};
 
 /// More of the functions that stand out are folded away.
@@ -17,9 +17,9 @@ const SHOWN_AT_ONCE: usize = 5;
 const LONGEST_NAME: usize = 100;
 
 pub fn write(page: &mut Page<'_>, study: &Study<'_>, presentation: &Presentation) -> Result<()> {
-    page.paragraph(&headline::of_study(study, &presentation.rules))?;
-    match study.single().and_then(|only| Some((only, only.judged.as_ref()?))) {
-        Some((only, (comparison, verdict))) => single(page, only, comparison, verdict, presentation),
+    page.paragraph(&headline::of_study(study))?;
+    match study.single().and_then(|only| Some((only, only.comparison.as_ref()?))) {
+        Some((only, comparison)) => single(page, only, comparison, presentation),
         None => sweep(page, study, presentation),
     }
 }
@@ -28,16 +28,20 @@ fn single(
     page: &mut Page<'_>,
     configuration: &Configuration<'_>,
     comparison: &Comparison<'_>,
-    verdict: &Verdict,
     Presentation { top, rules, .. }: &Presentation,
 ) -> Result<()> {
     let table = |title, rows: Vec<Vec<Cell>>| {
         Table::new(title, ["", "baseline", "this run", "change", ""]).with_rows(rows).without_blank_columns()
     };
     let row = |name: &str, row: &Row| [vec![name.into()], figures(row)].concat();
-    let notable = headline::notable_fields(configuration, rules);
-    let functions =
-        vec!["functions".into(), Cell::Blank, Cell::Blank, functions_cell(comparison), Cell::Blank];
+    let notable = headline::notable_fields(configuration);
+    let functions = vec![
+        "functions".into(),
+        Cell::Blank,
+        Cell::Blank,
+        functions_cell(configuration, comparison),
+        Cell::Blank,
+    ];
     let mut rows = vec![functions, row("total cost", &configuration.rows[0])];
     rows.extend(notable.iter().map(|one| row(&one.field.name, one)));
     page.table(&table("", rows))?;
@@ -51,32 +55,26 @@ fn single(
         let is_left = |one: &&Row| one.has_value() && !notable.iter().any(|known| known.field == one.field);
         let rows = configuration.rows[1..].iter().filter(is_left).map(|one| row(&one.field.name, one));
         let mut rest = vec![
-            changes("More changes", &ranked[shown..], top - shown),
+            changes(&comparison.changes, "More changes", &ranked[shown..], top - shown),
             table("More fields", rows.collect()),
         ];
         rest.extend(stack_tables(configuration, *top));
         rest.retain(|table| !table.rows.is_empty());
         page.tables(&rest)?;
-        page.paragraph(&small_print(configuration, comparison, verdict, rules.threshold_percent))
+        page.paragraph(&small_print(configuration, comparison, rules.threshold_percent_of(comparison)))
     })
 }
 
-fn sweep(
-    page: &mut Page<'_>,
-    study: &Study<'_>,
-    Presentation { top, rules, .. }: &Presentation,
-) -> Result<()> {
+fn sweep(page: &mut Page<'_>, study: &Study<'_>, Presentation { top, .. }: &Presentation) -> Result<()> {
     page.table(&workloads(study))?;
-    for configuration in study.configurations.iter().filter(|one| headline::has_moved(one, rules)) {
-        let title = format!("{}: {}", configuration.params.label(), headline::finding(configuration, rules));
+    for configuration in study.configurations.iter().filter(|one| headline::has_moved(one)) {
+        let title = format!("{}: {}", configuration.params.label(), headline::finding(configuration));
         match configuration
-            .judged
+            .comparison
             .as_ref()
-            .filter(|(comparison, _)| !comparison.changes.standing_out().is_empty())
+            .filter(|comparison| !comparison.changes.standing_out().is_empty())
         {
-            Some((comparison, _)) => {
-                page.table(&standing_out(comparison, &title, SHOWN_AT_ONCE.min(*top)))?
-            }
+            Some(comparison) => page.table(&standing_out(comparison, &title, SHOWN_AT_ONCE.min(*top)))?,
             None => page.paragraph(&format!("{title}."))?,
         }
     }
@@ -97,11 +95,12 @@ fn workloads(study: &Study<'_>) -> Table {
     let params = study.summary.param_columns();
     let mut table = params.table("", ["functions", "total cost", "", "verdict"]);
     for configuration in &study.configurations {
-        let (functions, verdict) = match &configuration.judged {
-            Some((comparison, verdict)) => {
-                (functions_cell(comparison), if verdict.is_regression() { "regression" } else { "ok" })
+        let (functions, verdict) = match &configuration.comparison {
+            Some(_) if configuration.is_reference() => (Cell::Blank, Some("reference")),
+            Some(comparison) => {
+                (functions_cell(configuration, comparison), configuration.verdict.map(Verdict::name))
             }
-            None => (Cell::Missing, "no partner"),
+            None => (Cell::Missing, Some("no partner")),
         };
         let cost = &configuration.rows[0];
         let figures = [functions, cost.change_cell(), cost.runs_cell(), verdict.into()];
@@ -118,22 +117,28 @@ fn figures(row: &Row) -> Vec<Cell> {
     vec![row.baseline_cell(), row.mean_cell(), row.change_cell(), row.runs_cell()]
 }
 
-/// The net change of the functions that stand out, within noise if none does.
-fn functions_cell(comparison: &Comparison<'_>) -> Cell {
-    let is_noise = comparison.changes.standing_out().is_empty();
-    Cell::Estimate { percent: comparison.changes.net_percent(), interval: None, is_noise }
+/// The net change of the functions that stand out.
+fn functions_cell(configuration: &Configuration<'_>, comparison: &Comparison<'_>) -> Cell {
+    let net = comparison.changes.net;
+    let interval = configuration.item(FUNCTIONS).and_then(|item| item.change.interval);
+    let is_noise = !net.is_beyond_noise() && !configuration.tripped().contains(&FUNCTIONS);
+    Cell::Estimate { percent: net.percent, interval, is_noise }
 }
 
 fn standing_out(comparison: &Comparison<'_>, title: &str, top: usize) -> Table {
-    changes(title, &comparison.changes.standing_out(), top)
+    changes(&comparison.changes, title, &comparison.changes.standing_out(), top)
 }
 
 /// In percent of the baseline's total, with the machine's speed taken out. `~` marks a change within noise.
-fn changes(title: &str, changes: &[&Change], top: usize) -> Table {
-    top_rows(title, &["change", "from", "to", "module", "function"], changes, top, |change| {
-        let Adjusted { baseline_percent: before, change_percent, stands_out } = change.adjusted;
+fn changes(all: &Changes, title: &str, shown: &[&FunctionChange], top: usize) -> Table {
+    top_rows(title, &["change", "from", "to", "module", "function"], shown, top, |change| {
+        let Difference { baseline_percent: before, change_percent, .. } = change.adjusted;
         let figures = [
-            Cell::Estimate { percent: change_percent, interval: None, is_noise: !stands_out },
+            Cell::Estimate {
+                percent: change_percent,
+                interval: all.interval(change),
+                is_noise: !change.stands_out(),
+            },
             Cell::Percent(before),
             Cell::Percent((before + change_percent).abs()),
         ];
@@ -152,23 +157,22 @@ fn stack_tables(configuration: &Configuration<'_>, top: usize) -> Vec<Table> {
     functions.into_iter().chain(tables::callers(profile, top)).collect()
 }
 
-fn small_print(
-    configuration: &Configuration<'_>,
-    comparison: &Comparison<'_>,
-    verdict: &Verdict,
-    threshold: f64,
-) -> String {
-    let names = |side: &[ScaledRecording<'_>]| list(side.iter().map(|run| &run.recording.name));
+fn small_print(configuration: &Configuration<'_>, comparison: &Comparison<'_>, threshold: f64) -> String {
+    let names = |side: &[ScaledRecording<'_>]| match side[0].recording.timing.round {
+        Some(_) if side.len() > 1 => format!("{} and {} more runs", side[0].recording.name, side.len() - 1),
+        _ => list(side.iter().map(|run| &run.recording.name)),
+    };
+    let (common, whose) = match comparison.is_together() {
+        true => ("Each pair shared one CPU, and the cost is CPU time. Most", "taken out"),
+        false => ("Most", "taken out as the machine's speed"),
+    };
     let mut text = format!(
-        "Compared {} with {}. Most functions changed by {:+.1}%. That is taken out as the machine's speed, \
+        "Compared {} with {}. {common} functions changed by {:+.1}%. That is {whose}, \
          and each function is then given in percent of the baseline's cost. The threshold is {threshold}%",
         names(&comparison.runs),
         names(&comparison.baseline),
         comparison.common_change_percent(),
     );
-    if verdict.limit_percent > threshold {
-        text += &format!(", and for the total the repeats' spread of {:.0}%", verdict.limit_percent);
-    }
     text.extend(configuration.profile().and_then(kept_part).map(|part| format!("; {part}")));
     text + "."
 }

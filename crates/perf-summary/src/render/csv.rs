@@ -99,7 +99,7 @@ fn changes(out: &mut dyn Write, study: &Study<'_>, top: usize) -> Result<()> {
     ];
     let (mut csv, params) = begin(out, study, &[&columns, &RUN_COLUMNS, &["adjusted_change_percent"]])?;
     for configuration in &study.configurations {
-        let Some((comparison, _)) = &configuration.judged else { continue };
+        let Some(comparison) = &configuration.comparison else { continue };
         let facts = run_cells(&comparison.runs);
         for change in comparison.changes.all.iter().take(top) {
             let cells = [
@@ -111,7 +111,7 @@ fn changes(out: &mut dyn Write, study: &Study<'_>, top: usize) -> Result<()> {
                 comparison.unit.name().into(),
                 Cell::exact(change.baseline_cost),
                 Cell::exact(change.cost),
-                change.adjusted.stands_out.to_string().into(),
+                change.stands_out().to_string().into(),
             ];
             let last = [Cell::exact(change.adjusted.change_percent)]
                 .into_iter()

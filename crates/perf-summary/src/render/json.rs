@@ -4,11 +4,12 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
+use shared::experiment::Verdict;
 use shared::report::json::Object;
 use shared::table::Cell;
 
-use super::mean_samples;
-use crate::compare::{Change, Comparison, CostUnit, Verdict};
+use super::{Presentation, mean_samples};
+use crate::compare::{Comparison, FunctionChange, Rules};
 use crate::model::{Function, Name, Profile, Weight};
 use crate::study::{Configuration, Study};
 
@@ -64,15 +65,16 @@ struct TotalEntry {
 #[derive(Serialize)]
 struct ComparisonEntry<'a> {
     baselines: Vec<&'a str>,
-    cost_unit: CostUnit,
+    cost_unit: &'static str,
     baseline_cost: f64,
     cost: f64,
-    change_percent: f64,
+    change_percent: Option<f64>,
     limit_percent: f64,
     regression: bool,
     functions_change_percent: f64,
     common_change_percent: f64,
-    tripped: Vec<&'static str>,
+    tripped: Vec<&'a str>,
+    verdict: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -85,23 +87,29 @@ struct ChangeEntry<'a> {
     cost: f64,
     significant: bool,
     adjusted_change_percent: f64,
+    adjusted_low_percent: Option<f64>,
+    adjusted_high_percent: Option<f64>,
 }
 
-pub fn write(object: &mut Object<'_>, study: &Study<'_>, top: usize) -> Result<()> {
+pub fn write(object: &mut Object<'_>, study: &Study<'_>, presentation: &Presentation) -> Result<()> {
     match study.single() {
-        Some(only) => Keys::of(only, top)?.0.into_iter().try_for_each(|(key, value)| match value {
-            Value::One(value) => object.field(key, value),
-            Value::List(items) => object.list(key, items),
-        })?,
+        Some(only) => {
+            Keys::of(only, presentation)?.0.into_iter().try_for_each(|(key, value)| match value {
+                Value::One(value) => object.field(key, value),
+                Value::List(items) => object.list(key, items),
+            })?
+        }
         None => object.list_with("configurations", |list| {
-            study.configurations.iter().try_for_each(|one| list.push(Keys::of(one, top)?))
+            study.configurations.iter().try_for_each(|one| list.push(Keys::of(one, presentation)?))
         })?,
     }
+    study.gate.iter().try_for_each(|gate| object.field("gate", gate))?;
     study.summary.write_json(object)
 }
 
 impl Keys {
-    fn of(configuration: &Configuration<'_>, top: usize) -> Result<Self> {
+    fn of(configuration: &Configuration<'_>, presentation: &Presentation) -> Result<Self> {
+        let top = presentation.top;
         let (mut keys, recordings) = (Self::default(), || configuration.recordings());
         keys.field("params", &configuration.params)?;
         keys.field("report", recordings().next().map(|recording| &recording.name))?;
@@ -110,12 +118,13 @@ impl Keys {
         if let Some(profile) = configuration.profile() {
             keys.add_profile(profile, top)?;
         }
-        keys.list("timings", recordings().flat_map(|recording| &recording.timing.timings))?;
-        keys.list("benchmarks", recordings().flat_map(|recording| &recording.timing.benchmarks))?;
-        if let Some((comparison, verdict)) = &configuration.judged {
-            keys.field("comparison", ComparisonEntry::of(comparison, verdict))?;
+        let logs = || recordings().chain(configuration.timed_alone.iter().copied()).map(|run| &run.timing);
+        keys.list("timings", logs().flat_map(|log| &log.timings))?;
+        keys.list("benchmarks", logs().flat_map(|log| &log.benchmarks))?;
+        if let Some(comparison) = &configuration.comparison {
+            keys.field("comparison", ComparisonEntry::of(configuration, comparison, &presentation.rules))?;
             let changes = comparison.changes.all.iter().take(top);
-            keys.list("changes", changes.map(|change| ChangeEntry::of(change, comparison.runs.len())))?;
+            keys.list("changes", changes.map(|change| ChangeEntry::of(change, comparison)))?;
         }
         Ok(keys)
     }
@@ -188,33 +197,37 @@ impl<'a> FunctionEntry<'a> {
 }
 
 impl<'a> ComparisonEntry<'a> {
-    fn of(comparison: &Comparison<'a>, verdict: &Verdict) -> Self {
+    fn of(configuration: &'a Configuration<'_>, comparison: &Comparison<'a>, rules: &Rules) -> Self {
         Self {
             baselines: comparison.baseline.iter().map(|run| run.recording.name.as_str()).collect(),
-            cost_unit: comparison.unit,
+            cost_unit: comparison.unit.name(),
             baseline_cost: comparison.baseline_cost,
             cost: comparison.cost,
-            change_percent: comparison.change_percent(),
-            limit_percent: verdict.limit_percent,
-            regression: verdict.is_regression(),
-            functions_change_percent: comparison.changes.net_percent(),
+            change_percent: configuration.rows[0].change.percent,
+            limit_percent: rules.threshold_percent_of(comparison),
+            regression: configuration.verdict == Some(Verdict::Regression),
+            functions_change_percent: comparison.changes.net.percent,
             common_change_percent: comparison.common_change_percent(),
-            tripped: verdict.tripped.iter().map(|check| check.name()).collect(),
+            tripped: configuration.tripped(),
+            verdict: configuration.verdict.map(Verdict::name),
         }
     }
 }
 
 impl<'a> ChangeEntry<'a> {
-    fn of(change: &'a Change, runs: usize) -> Self {
+    fn of(change: &'a FunctionChange, comparison: &Comparison<'_>) -> Self {
+        let interval = comparison.changes.interval(change);
         Self {
             module: change.function.module.as_deref(),
             function: change.function.name.as_deref(),
             baseline_samples: change.baseline_samples,
-            samples: mean_samples(change.samples, runs),
+            samples: mean_samples(change.samples, comparison.runs.len()),
             baseline_cost: change.baseline_cost,
             cost: change.cost,
-            significant: change.adjusted.stands_out,
+            significant: change.stands_out(),
             adjusted_change_percent: change.adjusted.change_percent,
+            adjusted_low_percent: interval.map(|interval| interval.low),
+            adjusted_high_percent: interval.map(|interval| interval.high),
         }
     }
 }

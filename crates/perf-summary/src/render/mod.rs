@@ -16,6 +16,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 use shared::base::{Outcome, Warnings};
 use shared::chart::{Chart, Figure};
+use shared::experiment::Gate;
 use shared::report::json::Object;
 use shared::report::{Destination, Format};
 use shared::table::{Cell, Page};
@@ -80,7 +81,7 @@ impl shared::report::Report for Report<'_> {
     }
 
     fn json(&mut self, object: &mut Object<'_>) -> Result<()> {
-        json::write(object, self.study, self.presentation.top)
+        json::write(object, self.study, self.presentation)
     }
 
     fn chart(&mut self) -> Result<Chart> {
@@ -95,12 +96,8 @@ impl shared::report::Report for Report<'_> {
         }
     }
 
-    fn outcome(&self) -> Outcome {
-        if self.presentation.rules.is_enforced && self.study.has_regression() {
-            Outcome::Regression
-        } else {
-            Outcome::Done
-        }
+    fn gate(&self) -> Option<&Gate> {
+        self.study.gate.as_ref().filter(|_| self.presentation.rules.is_enforced)
     }
 }
 

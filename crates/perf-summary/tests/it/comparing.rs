@@ -8,6 +8,8 @@ use crate::support::{Sandbox, assert_close, column};
 /// The samples of functions `a`, `b`, `c` and so on.
 pub const USUAL: [u64; 6] = [8000, 5000, 3000, 2000, 1200, 800];
 pub const GATE: &str = "new.perf.txt --baseline old.perf.txt --fail-on-regression";
+/// One run a side never earns a pass of the total.
+pub const ONE_RUN: &str = "one run on a side cannot rule out";
 
 pub fn rows(module: &str, samples: &[u64]) -> String {
     let names = ["a", "b", "c", "d", "e", "f"];
@@ -38,7 +40,7 @@ fn a_recorded_slowdown_trips_the_gate_and_names_its_cause() {
     assert!(changes.iter().any(|change| change["significant"] == true
         && change["function"].as_str().unwrap().starts_with("snappy::Decompress")));
     sandbox.run("small-cache.perf.txt --baseline base.perf.txt").quietly();
-    sandbox.run("base.perf.txt --baseline small-cache.perf.txt --fail-on-regression").quietly();
+    sandbox.run("base.perf.txt --baseline small-cache.perf.txt --fail-on-regression").warns(ONE_RUN);
 }
 
 #[test]
@@ -46,15 +48,19 @@ fn the_gate_takes_the_threshold_or_the_baselines_spread() {
     let sandbox = Sandbox::new();
     write(&sandbox, "old", [5000, 3000, 2000]);
     write(&sandbox, "new", [6250, 3750, 2500]);
-    sandbox.run(GATE).exits(3, "use --gate functions");
-    sandbox.run(&format!("{GATE} --threshold 26")).quietly();
-    sandbox.run(&format!("{GATE} --gate functions")).quietly();
+    assert!(sandbox.run(GATE).exits(3, "").out.contains("the machine itself may have been slower"));
+    sandbox.run(&format!("{GATE} --threshold 26")).warns(ONE_RUN);
+    sandbox.run(&format!("{GATE} --threshold 26 --strict")).exits(1, ONE_RUN);
+    sandbox.run(&format!("{GATE} --gate functions --threshold 25")).quietly();
     write(&sandbox, "low", [4000, 2400, 1600]);
     write(&sandbox, "high", [6000, 3600, 2400]);
     let comparison =
         &sandbox.json(&format!("{GATE} --baseline low.perf.txt --baseline high.perf.txt"))["comparison"];
     assert_close(&comparison["change_percent"], 25.0);
-    assert_close(&comparison["limit_percent"], 40.0);
+    assert_eq!(
+        (&comparison["limit_percent"], &comparison["verdict"]),
+        (&json!(20.0), &json!("inconclusive"))
+    );
 }
 
 #[test]
@@ -63,6 +69,8 @@ fn a_handful_of_samples_proves_nothing() {
     write(&sandbox, "old", [5, 3, 2]);
     write(&sandbox, "new", [9, 3, 2]);
     sandbox.run(GATE).warns("too few samples");
+    write(&sandbox, "new", [15, 3, 2]);
+    sandbox.run(GATE).exits(1, "too few samples");
 }
 
 #[test]
@@ -104,9 +112,9 @@ fn a_small_slowdown_is_measured_on_a_machine_of_any_speed() {
     assert!(text.starts_with("Regression: f got slower, adding 2.5% of the run's cost.\n"), "{text}");
     let (shown, folded) = text.split_once("<details>").unwrap();
     assert!(shown.lines().count() < 15 && folded.contains("new4.perf.txt"), "{text}");
-    assert!(
-        sandbox.run("'same*' --baseline 'old*'").out.contains("only the machine's speed seems to differ")
-    );
+    let text = sandbox.run("'same*' --baseline 'old*'").out;
+    assert!(text.starts_with("Inconclusive: no function stands out. Not settled: total +6.3%"), "{text}");
+    assert!(text.contains("cannot be ruled out"), "{text}");
 }
 
 #[test]
@@ -117,6 +125,23 @@ fn work_that_moves_to_another_function_is_no_regression() {
     let result = sandbox.json(&format!("{GATE} --threshold 1"));
     assert_eq!(column(&result["changes"], "significant"), json!([true, true, false, false, false, false]));
     assert_close(&result["comparison"]["functions_change_percent"], 0.0);
+    let text = sandbox.run("new.perf.txt --baseline old.perf.txt").out;
+    assert!(text.contains("cost moved from d to f"), "{text}");
+}
+
+#[test]
+fn inlining_moves_cost_and_trips_nothing() {
+    let sandbox = Sandbox::new();
+    write(&sandbox, "old", USUAL);
+    write(&sandbox, "new", [9210, 5000, 3000, 2000, 0, 800]);
+    sandbox.shell("sed -i '/ e$/d' new.perf.txt").quietly();
+    for (sides, moved) in [
+        ("new.perf.txt --baseline old.perf.txt", "e to a"),
+        ("old.perf.txt --baseline new.perf.txt", "a to e"),
+    ] {
+        let text = sandbox.run(&format!("{sides} --fail-on-regression --threshold 2")).succeeds().out;
+        assert!(text.starts_with(&format!("Inconclusive: cost moved from {moved}")), "{text}");
+    }
 }
 
 #[test]
@@ -134,16 +159,31 @@ fn one_function_cannot_show_the_machines_speed() {
 }
 
 #[test]
-fn a_renamed_module_is_pointed_out() {
+fn a_renamed_module_is_matched_unasked() {
     let sandbox = Sandbox::new();
-    sandbox
-        .write("old.perf.txt", rows("app-old.so", &USUAL))
-        .write("new.perf.txt", rows("app-new.so", &USUAL));
-    sandbox
-        .run(GATE)
-        .warns("app-old.so seems to have been renamed app-new.so; compare with --ignore-modules");
-    let changes = &sandbox.run(&format!("{GATE} --ignore-modules --format json")).quietly().json()["changes"];
-    assert_eq!(column(changes, "significant"), json!(vec![false; 6]));
+    let slower = at_speed([8000, 5000, 3000, 2000, 1200, 5800], 50);
+    for (old, new, shown) in [
+        ("app-old", "app-new", "app-new"),
+        ("jitted-12-7.so", "jitted-99-8.so", "[JIT]"),
+        ("perf-12.map", "perf-99.map", "[JIT]"),
+    ] {
+        sandbox.write("old.perf.txt", rows(old, &USUAL)).write("new.perf.txt", rows(new, &slower));
+        let result = sandbox.run(&format!("{GATE} --format json")).exits(3, "").json();
+        assert_close(&result["comparison"]["functions_change_percent"], 25.0);
+        assert_eq!(column(&result["changes"], "module"), json!(vec![shown; 6]));
+    }
+}
+
+#[test]
+fn modules_that_share_no_function_or_stand_side_by_side_stay_apart() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old", report(&[(50, "t", "app", "f"), (30, "t", "libz.so", "deflate")]));
+    sandbox.write(
+        "new",
+        report(&[(50, "t", "app", "f"), (40, "t", "libzstd.so", "pack"), (9, "t", "plug.so", "f")]),
+    );
+    let modules = column(&sandbox.json("new --baseline old")["changes"], "module");
+    assert_eq!(modules, json!(["libzstd.so", "libz.so", "plug.so", "app"]));
 }
 
 #[test]
@@ -159,7 +199,7 @@ fn one_event_has_many_spellings() {
         ("cycles", "cpu/cycles/"),
         ("cycles:uP", "cpu/cycles/Pu"),
     ] {
-        compare(old, new).quietly();
+        compare(old, new).warns(ONE_RUN);
     }
     for (old, new) in [("cycles:P", "cycles:uP"), ("cpu_atom/cycles/P", "cpu_core/cycles/P"), ("a:b", "a:c")]
     {
@@ -187,7 +227,7 @@ fn reports_that_do_not_compare_are_refused() {
         .exits(1, "perf report -n");
     sandbox.edit("layouts/period.txt", "cpu-clock", "page-faults");
     sandbox.run("layouts/plain.txt --baseline layouts/period.txt").exits(1, "different events");
-    sandbox.run("layouts/plain.txt --baseline base.perf.txt").exits(1, "different rates");
+    sandbox.run("layouts/plain.txt --baseline base.perf.txt --weight samples").exits(1, "different rates");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::comparing::{GATE, USUAL, at_speed, rows, write};
-use crate::support::{Sandbox, assert_close};
+use crate::support::{Sandbox, assert_close, column};
 
 fn header(samples: &str, event_count: u64) -> String {
     format!("# Samples: {samples} of event 'cycles'\n# Event count (approx.): {event_count}\n")
@@ -20,9 +20,9 @@ fn twice_the_work_is_not_twice_the_cost() {
     let comparison = &sandbox.json(GATE)["comparison"];
     assert_eq!((&comparison["cost_unit"], &comparison["cost"]), (&json!("samples_per_op"), &json!(20.0)));
     sandbox.shell("rm old_db_bench.txt").succeeds();
-    sandbox.run(GATE).exits(3, "cost is plain samples");
+    sandbox.run(GATE).exits(3, "cost is that of a whole run");
 
-    let stated = sandbox.run(&format!("{GATE} --operations 500,200 --format json")).quietly().json();
+    let stated = sandbox.run(&format!("{GATE} --operations 500,200 --format json")).succeeds().json();
     assert_close(&stated["comparison"]["change_percent"], -20.0);
     sandbox.run(&format!("{GATE} --operations 500")).exits(3, "");
     sandbox.run(&format!("{GATE} --operations 1,000")).exits(2, "above zero");
@@ -43,13 +43,16 @@ fn a_run_of_fixed_duration_does_not_pass_on_less_work() {
     // Four threads.
     assert_close(&comparison["cost"], 20_000.0 / 480_000.0);
 
+    let total = format!("{GATE} --gate total");
+    let same_work = results("(9 of 100 found)", "(9 of 100 found)").json(&total);
+    assert_eq!(same_work["comparison"]["cost_unit"], "samples");
+    results("1.0 MB/s", "0.4 MB/s").run(&total).exits(1, "throughput fell by 60%");
+    assert!(sandbox.run("new.perf.txt --baseline old.perf.txt --gate total").out.contains("--operations"));
     assert_eq!(
-        results("(9 of 100 found)", "(9 of 100 found)").json(GATE)["comparison"]["cost_unit"],
-        "samples"
+        sandbox.run(&format!("{GATE} --format json")).json()["comparison"]["tripped"],
+        json!(["ops_per_sec"])
     );
-    results("1.0 MB/s", "0.4 MB/s").run(GATE).exits(1, "throughput fell by 60%");
-    sandbox.run("new.perf.txt --baseline old.perf.txt").warns("--operations");
-    sandbox.run(&format!("{GATE} --gate total,ops_per_sec")).exits(3, "");
+    sandbox.edit("new_db_bench.txt", "readrandom", "fillseq").run(GATE).exits(1, "different benchmarks");
 }
 
 #[test]
@@ -91,12 +94,48 @@ fn the_event_count_stands_in_for_a_samples_column() {
 }
 
 #[test]
-fn overhead_weighs_a_comparison_too() {
+fn events_are_compared_where_the_rates_differ() {
     let sandbox = Sandbox::new();
     sandbox.write("old.perf.txt", header("20K", 1_000_000) + &rows("m.so", &USUAL));
     sandbox.write("new.perf.txt", header("20K", 1_100_000) + &rows("m.so", &USUAL));
-    assert_close(&sandbox.json(GATE)["comparison"]["change_percent"], 0.0);
-    let weighed = sandbox.json(&format!("{GATE} --weight overhead"));
+    assert_close(&sandbox.json(&format!("{GATE} --weight samples"))["comparison"]["change_percent"], 0.0);
+    let weighed = sandbox.json(GATE);
     assert_close(&weighed["comparison"]["change_percent"], 10.0);
     assert_close(&weighed["changes"][0]["cost"], 440_000.0);
+}
+
+#[test]
+fn a_report_that_lacks_rows_needs_its_header() {
+    let sandbox = Sandbox::new();
+    let cut = |samples: &[u64], kept| -> String {
+        rows("m.so", samples).split_inclusive('\n').take(kept).collect()
+    };
+    sandbox.write("old.perf.txt", header("20K", 2_000_000) + &rows("m.so", &USUAL));
+    sandbox.write("new.perf.txt", header("30K", 3_000_000) + &cut(&at_speed(USUAL, 150), 2));
+    let result = sandbox.run(&format!("{GATE} --format json")).exits(3, "missing").json();
+    assert_close(&result["comparison"]["change_percent"], 50.0);
+    // The functions that were cut off did not get faster.
+    assert_eq!(column(&result["changes"], "significant"), json!(vec![false; 6]));
+
+    sandbox.write("new.perf.txt", cut(&USUAL, 2)).run(GATE).exits(1, "35.0% of its cost is missing");
+    sandbox.write("new.perf.txt", cut(&[8000, 5000, 3000, 2000, 1940, 60], 5));
+    sandbox.run(&format!("{GATE} --threshold 0.1")).succeeds();
+}
+
+#[test]
+fn sums_of_varying_periods_are_judged_by_their_repeats() {
+    let sandbox = Sandbox::new();
+    for (side, hash) in [("old", 10), ("new", 40)] {
+        for run in 0..3u64 {
+            let stacks = [("parse", 80), ("sort", 50), ("copy", 30), ("hash", hash)].into_iter().zip(1u64..);
+            let line = |((name, size), k): ((&str, u64), u64)| {
+                format!("main;{name} {}\n", size * 100_000_000 + (run + k) % 3 * 10_000_019 + k * k)
+            };
+            sandbox.write(&format!("{side}{run}.folded"), stacks.map(line).collect::<String>());
+        }
+    }
+    let gate = "--fail-on-regression --threshold 5";
+    sandbox.run(&format!("new0.folded --baseline old0.folded {gate}")).warns("repeat the runs");
+    let out = sandbox.run(&format!("'new*' --baseline 'old*' {gate}")).exits(3, "").out;
+    assert!(out.starts_with("Regression: hash got slower, adding 17.6%"), "{out}");
 }

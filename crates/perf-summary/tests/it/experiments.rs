@@ -29,13 +29,13 @@ fn with_repeats_the_total_must_pass_welchs_test() {
     let sandbox = Sandbox::new();
     repeats(&sandbox, "old", USUAL, &[90, 100, 110]);
     repeats(&sandbox, "new", USUAL, &[110, 130, 150]);
-    sandbox.run(REPEATS).quietly();
+    sandbox.run(REPEATS).warns("inconclusive: total +30.0%");
     repeats(&sandbox, "old", USUAL, &[99, 100, 101]);
     repeats(&sandbox, "new", USUAL, &[129, 130, 131]);
     assert!(
-        sandbox.run(REPEATS).exits(3, "").out.starts_with("Regression: the total cost rose by 30.0%, in all")
+        sandbox.run(REPEATS).exits(3, "").out.starts_with("Regression: the total cost rose by 30.0%, and no")
     );
-    sandbox.run(&format!("{REPEATS} --threshold 31")).quietly();
+    sandbox.run(&format!("{REPEATS} --threshold 40")).quietly();
 }
 
 #[test]
@@ -43,19 +43,18 @@ fn no_stray_baseline_switches_the_gate_off() {
     let sandbox = Sandbox::new();
     write(&sandbox, "new", at_speed(USUAL, 150));
     repeats(&sandbox, "old", USUAL, &[99, 100, 101, 10]);
-    let run =
-        sandbox.run(&format!("{REPEATS} --format json")).exits(3, "old3.perf.txt: its cost is 2000 samples");
-    assert_close(&run.json()["comparison"]["change_percent"], 50.0);
-    assert_eq!(run.json()["summary"][0]["baseline"]["n"], 3);
+    let result =
+        sandbox.run(&format!("{REPEATS} --format json")).exits(3, "old3.perf.txt: cost is 2000").json();
+    assert_close(&result["gate"]["items"][1]["change_percent"], 50.0);
 
     let gate = "new.perf.txt --fail-on-regression --baseline old1.perf.txt --baseline";
     sandbox.run(&format!("{gate} ./new.perf.txt")).exits(3, "on both sides");
-    sandbox.run(&format!("{gate} old3.perf.txt")).exits(3, "differ over threefold");
+    sandbox.run(&format!("{gate} old3.perf.txt")).exits(1, "too much to let pass");
     sandbox.write("old3.perf.txt", "").run(REPEATS).exits(1, "old3.perf.txt");
 }
 
 #[test]
-fn waiting_is_in_the_headline_and_can_be_gated() {
+fn waiting_trips_the_gate_or_is_in_the_headline() {
     let sandbox = Sandbox::new();
     for (name, wall) in [("old", 5), ("new", 30)] {
         repeats(&sandbox, name, USUAL, &[99, 100, 101]);
@@ -66,9 +65,12 @@ fn waiting_is_in_the_headline_and_can_be_gated() {
             );
         }
     }
-    let headline = sandbox.run(REPEATS).quietly().out.lines().next().unwrap().to_owned();
+    sandbox.run(REPEATS).exits(3, "");
+    let headline =
+        sandbox.run(&format!("{REPEATS} --gate total")).quietly().out.lines().next().unwrap().to_owned();
     assert!(
-        headline.starts_with("No regression: wall_s went from 5.01") && headline.contains("(+499%)"),
+        headline.starts_with("No regression beyond 5%: wall_s went from 5.01")
+            && headline.contains("(+499%)"),
         "{headline}"
     );
     let result = sandbox.run(&format!("{REPEATS} --gate wall_s,user_s --format json")).exits(3, "").json();
@@ -143,13 +145,53 @@ fn an_expanded_pattern_is_pointed_out() {
 fn a_run_that_failed_or_was_cut_short_does_not_pass_the_gate() {
     let sandbox = Sandbox::new();
     repeats(&sandbox, "old", USUAL, &[99, 100, 101]);
-    repeats(&sandbox, "new", USUAL, &[150, 150, 151, 149, 15]);
+    repeats(&sandbox, "new", USUAL, &[100, 100, 101, 99, 15]);
     sandbox.run(REPEATS).exits(1, "new4.perf.txt: it cost under a third of its repeats");
 
     let failed = "Command exited with non-zero status 1\n0.02user 0.00system 0:00.03elapsed 90%CPU (0avgtext+0avgdata 900maxresident)k\n";
     let one = "new4.perf.txt --baseline old0.perf.txt --fail-on-regression";
     sandbox.write("new4_db_bench.txt", failed).run(one).exits(1, "new4.perf.txt: the program failed");
     sandbox.write("old0_db_bench.txt", failed).run(one).succeeds();
+    for ending in
+        ["terminated by signal 11", "exited with non-zero status 139", "exited with non-zero status 127"]
+    {
+        let crashed = failed.replace("exited with non-zero status 1", ending);
+        sandbox.write("old0_db_bench.txt", &crashed).write("new4_db_bench.txt", &crashed);
+        sandbox.run(one).exits(1, "the gate cannot pass");
+    }
+    assert!(sandbox.run("new4.perf.txt --baseline old0.perf.txt").out.starts_with("Inconclusive"));
+}
+
+#[test]
+fn only_a_sure_pass_says_no_regression() {
+    let sandbox = Sandbox::new();
+    repeats(&sandbox, "old", USUAL, &[99, 100, 101, 100, 100]);
+    repeats(&sandbox, "new", USUAL, &[100, 99, 100, 101, 100]);
+    assert!(
+        sandbox.run(REPEATS).quietly().out.starts_with("No regression beyond 5%: no function stands out.")
+    );
+    let gate = &sandbox.json(REPEATS)["gate"];
+    assert_eq!(column(&gate["items"], "field"), json!(["functions", "total"]));
+    assert_eq!(column(&gate["items"], "verdict"), json!(["pass", "pass"]));
+    sandbox.run("'old*' --baseline 'old*' --fail-on-regression").exits(1, "the same files");
+    assert!(sandbox.run("'old*' --baseline 'old*'").out.starts_with("No verdict"));
+
+    repeats(&sandbox, "new", USUAL, &[107, 106, 107, 108, 107]);
+    sandbox.run(REPEATS).exits(3, "");
+    repeats(&sandbox, "new", USUAL, &[2; 5]);
+    for items in ["total", "functions"] {
+        sandbox.run(&format!("{REPEATS} --gate {items}")).warns("ended early");
+    }
+}
+
+#[test]
+fn a_reference_is_no_workload() {
+    let sandbox = Sandbox::new();
+    for build in ["a", "b", "c"] {
+        repeats(&sandbox, &format!("runs/{build}-"), USUAL, &[99, 100, 101, 100, 100]);
+    }
+    let out = sandbox.run("'runs/{build}-*' --baseline 'runs/a-*' --fail-on-regression").out;
+    assert!(out.starts_with("No regression beyond 5% in 2 workloads."), "{out}");
 }
 
 #[test]
@@ -169,12 +211,4 @@ fn the_headline_names_a_slower_function_beside_a_faster_one() {
     write(&sandbox, "new", [8000, 5000, 200, 2000, 1200, 2800]);
     let out = sandbox.run("new.perf.txt --baseline old.perf.txt").quietly().out;
     assert!(out.contains("c got faster, saving a net 4.0% of the run's cost, though f adds 10.0%"), "{out}");
-}
-
-#[test]
-fn a_clock_at_a_slightly_different_rate_draws_a_warning() {
-    let sandbox = Sandbox::new();
-    sandbox.shell("cp stacks/service.children.txt old; cp old new").quietly();
-    sandbox.edit("new", "(approx.): 424242420", "(approx.): 466666662");
-    sandbox.run("new --baseline old").warns("the same -F");
 }

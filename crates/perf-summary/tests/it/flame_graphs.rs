@@ -70,3 +70,20 @@ fn a_large_graph_says_what_it_left_out() {
             && svg.contains("cut at 240 frames; frames under 0.1% are left out")
     );
 }
+
+#[test]
+fn a_renamed_program_paints_nothing_red() {
+    let sandbox = Sandbox::new();
+    sandbox.write("new", sandbox.read(SCRIPT).replace("service", "renamed"));
+    let svg = sandbox.run(&format!("new --baseline {SCRIPT} --format flamegraph")).quietly().out;
+    assert_eq!([fill(&svg, "renamed"), fill(&svg, "checksum")], ["rgb(250,250,250)"; 2]);
+}
+
+#[test]
+fn widths_follow_periods_that_vary() {
+    let sandbox = Sandbox::new();
+    let sample = |period, name| format!("app 1 1.0: {period} cycles: \n\t    11ed {name} (/x)\n\n");
+    sandbox.write("s", sample(1, "start").repeat(9) + &sample(5000, "solve"));
+    assert_eq!(sandbox.run("s --format folded").out, "app;solve 5000\napp;start 9\n");
+    assert_eq!(sandbox.run("s --format folded --weight samples").out, "app;solve 1\napp;start 9\n");
+}
