@@ -18,7 +18,12 @@ pub fn readings(before: &Sample, after: &Sample) -> Vec<Change> {
     }
     let all = reading(before, after);
     let [usual_before, usual_after] = [before, after].map(without_strays);
-    if before.n().min(after.n()) < 2 || (usual_before.is_none() && usual_after.is_none()) {
+    // A single run that lies among the other side's may be such a stray itself.
+    let lies_among = |one: &Sample, others: Moments| {
+        one.n() == 1 && others.min() <= Some(one.mean()) && Some(one.mean()) <= others.max()
+    };
+    let is_like_a_stray = lies_among(before, after.moments()) || lies_among(after, before.moments());
+    if is_like_a_stray || (usual_before.is_none() && usual_after.is_none()) {
         return vec![all];
     }
     vec![all, reading(usual_before.as_ref().unwrap_or(before), usual_after.as_ref().unwrap_or(after))]
