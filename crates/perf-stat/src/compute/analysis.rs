@@ -14,7 +14,7 @@ use super::recording::Recording;
 use super::row::{Compared, Field, Kind, Part};
 use super::samples::{Samples, Series};
 use super::tally::{Rules, Split};
-use super::{checks, footing};
+use super::{checks, footing, size};
 
 #[derive(Clone, Debug, Default)]
 pub struct Criteria {
@@ -57,6 +57,7 @@ impl Analysis {
         let fields = fields(samples());
         let parts: IndexSet<&Part, foldhash::fast::RandomState> =
             samples().flat_map(Samples::parts).collect();
+        size::check(&experiment, parts.len(), fields.len())?;
         let params: Vec<Params> = parts.iter().map(|part| part.names().collect()).collect();
         let is_whole = Split { command: false, ..rules.split } == Split::default();
         let described = describe(&fields, criteria, is_whole)?;

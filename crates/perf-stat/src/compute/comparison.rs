@@ -24,7 +24,6 @@ type Sum<'a> = Vec<(Option<&'a str>, usize)>;
 /// One field over the baseline's files.
 struct Mean<'a> {
     field: &'a Field,
-    is_listed: bool,
     /// The number of the first file that has one. It stays exact as long as no other has.
     first: Option<Number>,
     moments: Option<Moments>,
@@ -53,7 +52,7 @@ impl<'a> Baseline<'a> {
         let mut rows: HashMap<_, IndexMap<_, Mean<'_>>> = HashMap::new();
         for row in configuration.baseline.iter().flat_map(|run| &run.data.rows) {
             let means = rows.entry((row.interval, &row.part)).or_default();
-            for value in &row.values {
+            for value in row.values.iter().filter(|value| value.is_listed()) {
                 means.entry(&*value.field.name).or_insert_with(|| Mean::of(&value.field)).add(value);
             }
         }
@@ -78,7 +77,7 @@ fn compare(row: &Row, theirs: Option<&IndexMap<&str, Mean<'_>>>) -> Vec<Compared
         let before = mean.and_then(|mean| mean.number(value.and_then(Value::counted_modes)));
         let after = value.and_then(Value::known);
         let change_percent = before.zip(after).and_then(|(a, b)| change_percent(a.to_f64(), b.to_f64()));
-        let is_listed = mean.is_some_and(|mean| mean.is_listed) || value.is_some_and(Value::is_listed);
+        let is_listed = mean.is_some() || value.is_some_and(Value::is_listed);
         Compared { field: field.clone(), before, after, change_percent, is_listed }
     };
     let names: foldhash::HashSet<&Label> = row.values.iter().map(|value| &value.field.name).collect();
@@ -98,11 +97,10 @@ fn sum(recording: &Recording) -> Sum<'_> {
 
 impl<'a> Mean<'a> {
     fn of(field: &'a Field) -> Self {
-        Self { field, is_listed: false, first: None, moments: None, files: 0, modes: Vec::new() }
+        Self { field, first: None, moments: None, files: 0, modes: Vec::new() }
     }
 
     fn add(&mut self, value: &Value) {
-        self.is_listed |= value.is_listed();
         let Some(number) = value.known() else { return };
         let own = Moments::without_spread(value.runs, number.to_f64());
         self.first = self.first.or(Some(number));

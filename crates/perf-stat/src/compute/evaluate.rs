@@ -80,9 +80,9 @@ impl<'a> Evaluator<'a> {
         }));
         let is_new =
             |name| totals.sum(name).is_none() && fields.metrics.iter().all(|metric| metric.id != name);
-        let derived = totals.derived.iter().filter(|&&(name, value)| value.is_some() && is_new(name));
+        let derived = totals.derived.iter().filter(|&(&name, value)| value.is_some() && is_new(name));
         values.extend(
-            derived.map(|&(name, _)| count_value(names.name(name), name, totals, names, Presence::Listed)),
+            derived.map(|(&name, _)| count_value(names.name(name), name, totals, names, Presence::Listed)),
         );
     }
 

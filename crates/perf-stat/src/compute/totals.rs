@@ -1,5 +1,8 @@
 //! The sums behind one row of the result: of an interval, a run or a file.
 
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
 use super::fields::Formula;
 use crate::model::amount::Amount;
 use crate::model::event::Nature;
@@ -40,7 +43,7 @@ pub struct Totals {
     /// By name.
     sums: Vec<Sum>,
     /// perf's own values, which cannot be added: `None` where there is more than one.
-    pub derived: Vec<(EventId, Option<f64>)>,
+    pub derived: IndexMap<EventId, Option<f64>, RandomState>,
     /// For each formula, the sums of its counts over the intervals that counted them all.
     /// A single interval needs none.
     together: Option<Vec<Vec<Sum>>>,
@@ -180,7 +183,7 @@ impl Totals {
     pub fn operands(&self, formulas: &[Formula]) -> Self {
         let is_used = |sum: &&Sum| formulas.iter().any(|formula| formula.counts().any(|id| id == sum.name));
         let sums = self.sums.iter().filter(is_used).copied().collect();
-        Self { sums, derived: Vec::new(), together: self.together.clone(), cursor: 0, ..*self }
+        Self { sums, derived: IndexMap::default(), together: self.together.clone(), cursor: 0, ..*self }
     }
 
     pub fn sums(&self) -> &[Sum] {
@@ -193,7 +196,7 @@ impl Totals {
 
     /// `Some(None)` if perf derived it for several parts of these totals.
     pub fn derived(&self, name: EventId) -> Option<Option<f64>> {
-        self.derived.iter().find(|(known, _)| *known == name).map(|(_, value)| *value)
+        self.derived.get(&name).copied()
     }
 
     /// The sums of a formula's counts over the intervals that have them all; `None` for a single interval.
@@ -216,10 +219,8 @@ impl Totals {
     }
 
     pub fn add_derived(&mut self, name: EventId, value: Option<f64>) {
-        match self.derived.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, known)) => *known = known.filter(|&known| Some(known) == value),
-            None => self.derived.push((name, value)),
-        }
+        let known = self.derived.entry(name).or_insert(value);
+        *known = known.filter(|&known| Some(known) == value);
     }
 
     /// Adds other intervals, and leaves `other` empty.
@@ -245,8 +246,8 @@ impl Totals {
                 Err(at) => self.sums.insert(at, *sum),
             }
         }
-        self.derived.iter_mut().for_each(|(_, value)| *value = None);
-        other.derived.iter().for_each(|&(name, _)| self.add_derived(name, None));
+        self.derived.values_mut().for_each(|value| *value = None);
+        other.derived.keys().for_each(|&name| self.add_derived(name, None));
         other.clear();
     }
 

@@ -91,7 +91,7 @@ pub(super) fn hold(
     runs: &[Run<()>],
     warnings: &mut Warnings,
 ) -> Result<Vec<Run<Recording>>> {
-    let (held, incomplete) = (Held::default(), request.criteria.incomplete());
+    let (held, incomplete) = (Held::new(!request.baseline.is_empty()), request.criteria.incomplete());
     let read_one = |run: &Run<()>, warnings: &mut Warnings| {
         let mut rows = Vec::new();
         let keep = &mut |row: &_| held.keep(row, &mut rows);

@@ -37,7 +37,8 @@ const METRICS: [Metric; 10] = [
 
 #[derive(Deserialize)]
 struct Version {
-    schema_version: Option<u64>,
+    /// A program that rewrites JSON may spell a whole number as `2.0`.
+    schema_version: Option<f64>,
 }
 
 #[derive(Deserialize)]
@@ -55,7 +56,7 @@ struct Command {
     parameter: Option<Value>,
     #[serde(default)]
     times: Vec<f64>,
-    exit_codes: Option<Vec<Option<i64>>>,
+    exit_codes: Option<Vec<Option<f64>>>,
     user: Option<f64>,
     system: Option<f64>,
     #[serde(default)]
@@ -74,7 +75,7 @@ struct Measurement {
     cache_references: Option<Quantity>,
     cache_misses: Option<Quantity>,
     branch_misses: Option<Quantity>,
-    exit_code: Option<i64>,
+    exit_code: Option<f64>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -93,7 +94,7 @@ enum Unit {
 pub fn read(text: &[u8]) -> Result<Vec<Benchmark>> {
     const OTHER: &str = "this JSON is not what hyperfine --export-json writes";
     let Version { schema_version } = serde_json::from_slice(text).context(OTHER)?;
-    if let Some(version) = schema_version.filter(|&version| version > 2) {
+    if let Some(version) = schema_version.filter(|&version| version > 2.0) {
         bail!("this is version {version} of hyperfine's JSON, and only 1 and 2 are known; update perf-stat");
     }
     let Export { results } = serde_json::from_slice(text).context(OTHER)?;
@@ -112,17 +113,17 @@ pub fn read(text: &[u8]) -> Result<Vec<Benchmark>> {
 
 impl Command {
     fn benchmark(&self) -> Result<Benchmark> {
-        let codes: Vec<Option<i64>> = match &self.exit_codes {
+        let codes: Vec<Option<f64>> = match &self.exit_codes {
             _ if !self.measurements.is_empty() => self.measurements.iter().map(|run| run.exit_code).collect(),
             _ if self.times.is_empty() => bail!("it has no runs, neither as times nor as measurements"),
             Some(codes) if codes.len() != self.times.len() => {
                 bail!("its times and exit_codes differ in number")
             }
             Some(codes) => codes.clone(),
-            None => vec![Some(0); self.times.len()],
+            None => vec![Some(0.0); self.times.len()],
         };
-        let succeeded: Vec<usize> = (0..codes.len()).filter(|&run| codes[run] == Some(0)).collect();
-        let failures = codes.iter().find(|&&code| code != Some(0)).map(|code| {
+        let succeeded: Vec<usize> = (0..codes.len()).filter(|&run| codes[run] == Some(0.0)).collect();
+        let failures = codes.iter().find(|&&code| code != Some(0.0)).map(|code| {
             let ending = code.map_or("no exit status".to_owned(), |code| format!("exit status {code}"));
             (ending, codes.len() - succeeded.len())
         });

@@ -176,3 +176,9 @@ fn each_kind_of_result_has_its_chart() {
     has("--input before.txt --fields IPC --title Alone", &[">Alone<", "1.38"]);
     assert!(!sandbox.read("chart.svg").contains("Time"));
 }
+
+#[test]
+fn a_summary_past_its_limit_is_refused_before_it_is_made() {
+    let one = |number| runs(&format!("a {number}"), &[5]).replace("cycles", &format!("event{number}"));
+    run(&(0..710).map(one).collect::<String>(), "").exits(1, "limit of 500000 rows");
+}
