@@ -123,7 +123,7 @@ impl Findings {
             }
             Gap::Uncounted(Uncounted::Unreadable) => "a row of it cannot be read, so there is no sum",
             Gap::Uncounted(Uncounted::NoTime) => {
-                "a duration of next to 0 means that the run was not timed (with hyperfine, use -N)"
+                "the run was not timed, since its duration is next to 0; perf may miss a run, and hyperfine needs -N for a short one"
             }
             Gap::Absent if are_times && self.is_live => "known only for the whole run of a command",
             Gap::Absent if are_times => {

@@ -96,3 +96,10 @@ fn a_row_or_a_heading_may_be_long() {
     let text = [&long, &longer].map(|word| HEADING.replace("app", word) + &row("5", "cs")).concat();
     assert_eq!(column(&run(&text, "--by command").json()["rows"], "command"), json!([long, longer]));
 }
+
+#[test]
+fn digits_that_may_be_the_workloads_are_no_count() {
+    let cycles = |text: &str| run(text, "").warns("runs into").json()["rows"][0]["counts"]["cycles"].clone();
+    assert_eq!(cycles("Result: 428000,,cycles,9,100.00,,\n"), Value::Null);
+    assert_eq!(cycles("Working... 8000,,cycles,9,100.00,,\n"), 8000);
+}

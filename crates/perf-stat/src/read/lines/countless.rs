@@ -12,6 +12,7 @@ use shared::io::input::{Ending, Line};
 
 use super::{Before, Lines, warn_of_cut};
 use crate::model::ids::{CgroupId, PmuId};
+use crate::model::interval::Uncounted;
 use crate::model::spelling;
 use crate::read::collector::Mishap;
 use crate::read::metric_only::{self, Header, Values};
@@ -149,17 +150,36 @@ impl Lines<'_> {
         {
             return self.item(Line { text, ..line }, item, ending, warnings).map(|()| true);
         }
-        let Some(reading) = csv::parse_glued(line.text).filter(|reading| spelling::is_fixed(reading.event))
+        let Some(mut reading) =
+            csv::parse_glued(line.text).filter(|reading| spelling::is_fixed(reading.event))
         else {
             return Ok(false);
         };
+        let other = &line.text[..line.text.len() - reading.columns.map_or(0, |columns| columns.count)];
+        let is_ambiguous = reading.value.is_ok() && may_end_in_number(other);
+        if is_ambiguous {
+            reading.value = Err(Uncounted::Unreadable);
+        }
         let message = format_args!(
-            "{}: other output runs into the count of {}; reading it from its first digit. \
-             Record with perf stat -o FILE",
+            "{}: other output runs into the count of {}; {}. Record with perf stat -o FILE",
             line.at,
-            excerpt(reading.event)
+            excerpt(reading.event),
+            if is_ambiguous {
+                "its first digits may not be perf's"
+            } else {
+                "reading it from its first digit"
+            }
         );
         warnings.add("rows mixed with other output", message);
         self.row(line, &reading).map(|()| true)
+    }
+}
+
+/// `Result: ` and `step ` promise a number, which would stand right before the count. `Done.` does not.
+fn may_end_in_number(output: &[u8]) -> bool {
+    match output.trim_ascii_end() {
+        [.., b':' | b'=' | b'#'] => true,
+        [.., last] => last.is_ascii_alphanumeric() && output.ends_with(b" "),
+        [] => false,
     }
 }
