@@ -108,7 +108,7 @@ impl Rules {
             Gating::IfMeasured | Gating::Advisory if says_nothing_new(&field.name) => Gating::Off,
             gating => gating,
         };
-        let others = Summary { rows: rows[1..].to_vec(), ..Summary::default() };
+        let others = Summary::of_rows(rows[1..].to_vec(), Vec::new(), None, warnings);
         items.extend(Gate::items_of(&others, |_| threshold, gating, warnings)?);
         Ok(items)
     }
