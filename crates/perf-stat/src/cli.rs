@@ -1,9 +1,9 @@
 //! The command line.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use clap::builder::Resettable;
 use clap::{Parser, ValueEnum};
 use indexmap::IndexSet;
 use shared::app::{BaselineFlags, FieldFlags, GateFlags};
@@ -14,12 +14,15 @@ use shared::experiment::Selection;
 use shared::io::input::check_one_stdin;
 use shared::io::output::Output;
 use shared::report::{Destination, Format};
+use shared::runner::{Plan, RunnerFlags};
 
 use crate::compute::analysis::Criteria;
 use crate::compute::fields::Fields;
 use crate::compute::gated;
+use crate::compute::sharing;
 use crate::compute::tally::{Rules, Split};
-use crate::job::{Measurement, Request, Source};
+use crate::job::{Request, Source};
+use crate::live::capture::Capture;
 use crate::live::{Target, Timing, interval_ms};
 use crate::model::event::Override;
 use crate::para::Para;
@@ -27,7 +30,9 @@ use crate::render::{Layout, View};
 
 const EXAMPLES: &str = "\
 Examples:
-  perf-stat -r 10 --against './old/bench' --fail-on-regression -- ./new/bench
+  perf-stat -r auto -- ./bench
+  perf-stat --together --against ./old/bench --fail-on-regression --threshold 1 -- ./new/bench
+  perf-stat -r 5 --sweep threads=1,2,4 -o runs.json -- ./bench -j {threads}
   perf-stat --input 'new/threads{threads}-*.txt' --baseline 'old/threads{threads}-*.txt'
   perf-stat --input stat.txt --by interval -o ipc.svg
   perf-stat -p 1234 --interval 1 --count 10 --format csv
@@ -38,8 +43,23 @@ const FIELDS_HELP: &str =
 const METRIC_HELP: &str =
     "A field of your own, as in 'L1-MPKI=1000*{L1-dcache-load-misses}/{instructions}'; repeatable";
 
+const COMMAND_HELP: &str =
+    "The command to measure, with everything that it starts [default: the whole system]";
+
+const RUNNER_FLAGS: [&str; 9] = [
+    "against",
+    "together",
+    "repeat",
+    "budget",
+    "warmup",
+    "prepare",
+    "sweep",
+    "show_output",
+    "ignore_failure",
+];
+
 const MEASURING: &str = "Measuring";
-const COMPARING: &str = "Comparing";
+const COUNTING: &str = "Counting with perf";
 const ORIGINAL: &str = "In place of A-Tune's stat.py";
 
 const ORIGINAL_FIELDS: [&str; 5] = ["cycles", "instructions", "cache-misses", "MPKI", "MEMORY-BOUND"];
@@ -47,22 +67,30 @@ const ORIGINAL_INTERVAL_MS: u32 = 5000;
 /// What A-Tune takes when its string names none.
 const PARA_INTERVAL_MS: u32 = 1000;
 
-/// Is the new build slower? Turn perf stat's counts, live or saved, into metrics and comparisons
+/// Is the new build slower? Time and compare commands, or turn perf stat's counts into metrics
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES)]
 #[command(mut_arg("fields", |arg| arg.help(FIELDS_HELP)), mut_arg("metric", |arg| arg.help(METRIC_HELP)))]
+#[command(mut_arg("command", |arg| arg.help(COMMAND_HELP).conflicts_with_all(["pid", "input"])))]
+// Saved results may hold their own baseline.
+#[command(mut_arg("fail_on_regression", |arg| arg.requires(Resettable::Reset)))]
+#[command(mut_arg("threshold", |arg| arg.requires(Resettable::Reset)))]
 pub struct Cli {
-    /// Read saved perf stat output instead of measuring: a file, - or a quoted pattern such as
+    /// Read saved results or perf stat's output instead of measuring: a file, - or a quoted pattern such as
     /// 'runs/t{threads}-*.txt'; repeatable
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = RUNNER_FLAGS)]
     input: Vec<PathBuf>,
 
     #[command(flatten)]
-    chosen: FieldFlags,
+    runner: RunnerFlags,
 
-    /// Take a count field from this perf event; repeatable
-    #[arg(long, value_name = "FIELD=EVENT")]
-    event: Vec<Override>,
+    /// A field from the command's output: the first group of the last match, as in 'ops=(\d+) ops/s'; repeatable
+    #[arg(long, value_name = "NAME=REGEX", requires = "command", help_heading = MEASURING)]
+    #[arg(conflicts_with_all = ["input", "pid", "interval", "count", "para"])]
+    capture: Vec<Capture>,
+
+    #[command(flatten)]
+    chosen: FieldFlags,
 
     /// Split the rows instead of summing them; repeatable or comma-separated
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
@@ -82,35 +110,29 @@ pub struct Cli {
     #[command(flatten)]
     figure: Figure,
 
-    /// Count this running process alone
-    #[arg(short, long, value_parser = clap::value_parser!(i32).range(1..), conflicts_with = "input")]
-    #[arg(help_heading = MEASURING)]
-    pid: Option<i32>,
-
-    /// Run the command N times
-    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    #[arg(requires = "command", conflicts_with_all = ["count", "input", "pid"], help_heading = MEASURING)]
-    repeat: Option<u32>,
-
-    /// Length of an interval [default: 5, or a command's whole run]
-    #[arg(long, value_name = "SECONDS", value_parser = interval_ms, help_heading = MEASURING)]
-    interval: Option<u32>,
-
-    /// Take N intervals, and print each as it ends
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    #[arg(conflicts_with_all = ["input", "baseline"], help_heading = MEASURING)]
-    count: Option<u32>,
-
     #[command(flatten)]
     baseline: BaselineFlags,
 
-    /// A command to compare with, measured in turns with the other; quoted as in a shell, but not run by one
-    #[arg(long, value_name = "COMMAND", value_parser = command, group = "compared", requires = "command")]
-    #[arg(conflicts_with_all = ["count", "input", "pid"], help_heading = COMPARING)]
-    against: Option<Target>,
-
     #[command(flatten)]
     gate: GateFlags,
+
+    /// Count this running process alone
+    #[arg(short, long, value_parser = clap::value_parser!(i32).range(1..), conflicts_with = "input")]
+    #[arg(conflicts_with_all = RUNNER_FLAGS, help_heading = COUNTING)]
+    pid: Option<i32>,
+
+    /// Length of an interval [default: 5, or a command's whole run]
+    #[arg(long, value_name = "SECONDS", value_parser = interval_ms, conflicts_with = "together", help_heading = COUNTING)]
+    interval: Option<u32>,
+
+    /// Take N intervals, and print each as it ends
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = COUNTING)]
+    #[arg(conflicts_with_all = ["input", "baseline", "against", "repeat", "budget", "warmup", "sweep"])]
+    count: Option<u32>,
+
+    /// Take a count field from this perf event; repeatable
+    #[arg(long, value_name = "FIELD=EVENT", help_heading = COUNTING)]
+    event: Vec<Override>,
 
     /// Output format, like --format
     #[arg(value_parser = original_format, conflicts_with = "format", help_heading = ORIGINAL)]
@@ -121,16 +143,12 @@ pub struct Cli {
     path: Option<PathBuf>,
 
     /// A-Tune's parameter string: '--interval=5;--fields=A --fields=B'
-    #[arg(long, value_name = "STRING", allow_hyphen_values = true, help_heading = ORIGINAL)]
+    #[arg(long, value_name = "STRING", allow_hyphen_values = true, conflicts_with = "together", help_heading = ORIGINAL)]
     para: Option<Para>,
 
     /// SBPI and SBPC as the original miscalculates them, for models trained on those
     #[arg(long, help_heading = ORIGINAL)]
     legacy_stall_ratios: bool,
-
-    /// Run this command and count it alone [default: the whole system]
-    #[arg(last = true, conflicts_with_all = ["pid", "input"])]
-    command: Vec<OsString>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -146,7 +164,13 @@ impl Cli {
     pub fn request(self) -> Result<Request> {
         let output = Output { path: self.path.clone().or(self.output.path.clone()), ..self.output };
         let format = Format::chosen(self.fmt.or(self.format), &output)?.unwrap_or(Format::Table);
-        let has_baseline = !self.baseline.paths.is_empty() || self.against.is_some();
+        let has_baseline = !self.baseline.paths.is_empty() || !self.runner.against.is_empty();
+        if (self.gate.fail_on_regression || self.gate.threshold.is_some())
+            && !has_baseline
+            && self.input.is_empty()
+        {
+            bail!(usage("a gate needs --against or --baseline to compare with"));
+        }
         if matches!(format, Format::Own(_)) && (has_baseline || self.summary) {
             bail!(usage(
                 "raw and data have no room for --baseline, --against or --summary; choose another format"
@@ -168,26 +192,33 @@ impl Cli {
             command: by(Dimension::Command),
         };
         let selection = self.selection(format)?;
-        let source = self.source(split)?;
+        let fields = Fields::new(&selection, self.event.clone(), self.legacy_stall_ratios)?;
+        let mut plan = self.plan(&fields, &selection)?;
+        if let Some(plan) = &mut plan {
+            plan.reserves_stdout =
+                matches!(format, Format::Csv | Format::Json | Format::Svg) && output.is_stdout();
+        }
+        let source = self.source(plan, split)?;
         let names = |paths: &[PathBuf]| list(paths.iter().map(|path| path.display()));
+        let against = self.runner.against.first();
         let view = View {
             subject: match &source {
                 Source::Saved(paths) => names(paths),
-                Source::Live(measurement) => measurement.target.full_name(),
+                Source::Running(target, _) => target.name(),
+                Source::Commands(plan, ..) => plan.given.command.to_string(),
             },
-            baseline: has_baseline
-                .then(|| self.against.as_ref().map_or(names(&self.baseline.paths), Target::full_name)),
+            baseline: has_baseline.then(|| against.map_or(names(&self.baseline.paths), ToString::to_string)),
             split,
             insists_on_intervals,
             are_fields_chosen: selection.names.is_some(),
             wants_summary: self.summary,
+            leads_with_verdict: format == Format::Markdown,
         };
         let is_bare_rows = matches!(format, Format::Csv | Format::Own(_)) && split.interval && !has_baseline;
         let shows_rows =
             matches!(format, Format::Csv | Format::Json | Format::Own(_)) && !shows_summary_alone;
-        let fields = Fields::new(&selection, self.event, self.legacy_stall_ratios)?;
         if self.gate.fail_on_regression {
-            gated::check_directions(&fields, &selection)?;
+            gated::check_directions(&fields, &selection, self.captures())?;
         }
         Ok(Request {
             source,
@@ -209,7 +240,9 @@ impl Cli {
         let names = match format {
             Format::Own(_) => fields.or_else(|| Some(ORIGINAL_FIELDS.map(String::from).into())),
             // Rows of CSV may come twice, as those values may. A key or a sample must not.
-            Format::Csv if !self.summary && self.baseline.paths.is_empty() && self.against.is_none() => {
+            Format::Csv
+                if !self.summary && self.baseline.paths.is_empty() && self.runner.against.is_empty() =>
+            {
                 fields
             }
             _ => fields.map(|fields| IndexSet::<String>::from_iter(fields).into_iter().collect()),
@@ -217,30 +250,42 @@ impl Cli {
         Ok(Selection { names, ..selection })
     }
 
-    fn source(&self, split: Split) -> Result<Source> {
+    fn captures(&self) -> impl Iterator<Item = &str> {
+        self.capture.iter().map(|capture| &*capture.name)
+    }
+
+    fn plan(&self, fields: &Fields, selection: &Selection) -> Result<Option<Plan>> {
+        let mut names: IndexSet<&str> = selection.metrics.iter().map(|metric| &*metric.name).collect();
+        if let Some(name) = self.captures().find(|name| !names.insert(name)) {
+            bail!(usage(&format!("--capture {name}: a field of that name exists; choose another name")));
+        }
+        let Some(mut plan) = self.runner.plan()? else { return Ok(None) };
+        if let Some(chosen) = selection.names.as_ref().filter(|_| plan.together) {
+            // Pairs would add nothing to fields that all come from runs alone.
+            let alone = sharing::needing_solitude(fields, self.captures());
+            plan.together = !chosen.iter().all(|name| alone.contains(name));
+        }
+        Ok(Some(plan))
+    }
+
+    fn source(&self, plan: Option<Plan>, split: Split) -> Result<Source> {
         if !self.input.is_empty() {
             return Ok(Source::Saved(self.input.clone()));
         }
-        let target = match self.pid {
-            Some(pid) => Target::Process(pid),
-            None if self.command.is_empty() => Target::System,
-            None => Target::Command(self.command.clone()),
-        };
         if split.cgroup {
             bail!(usage("--by cgroup needs the saved output of perf stat -G"));
         }
-        if split.place && !matches!(target, Target::System) {
+        if split.place && (plan.is_some() || self.pid.is_some()) {
             bail!(usage("--by place splits the system by CPU; for threads, save perf stat --per-thread"));
         }
         let para_interval = self.para.as_ref().map(|para| para.interval_ms.unwrap_or(PARA_INTERVAL_MS));
-        let is_whole_run = !self.command.is_empty() && self.count.is_none();
+        let is_whole_run = plan.is_some() && self.count.is_none();
         let interval_ms = self.interval.or(para_interval).or((!is_whole_run).then_some(ORIGINAL_INTERVAL_MS));
-        Ok(Source::Live(Measurement {
-            target,
-            against: self.against.clone(),
-            timing: Timing { interval_ms, count: self.count },
-            repeats: self.repeat.unwrap_or(1),
-        }))
+        let timing = Timing { interval_ms, count: self.count };
+        Ok(match plan {
+            Some(plan) => Source::Commands(Box::new(plan), timing, self.capture.clone()),
+            None => Source::Running(self.pid.map_or(Target::System, Target::Process), timing),
+        })
     }
 }
 
@@ -263,11 +308,4 @@ fn original_format(word: &str) -> Result<Format<Layout>, String> {
             "expected one of {formats}; a file to read follows --input, and a command to measure follows --"
         )
     })
-}
-
-fn command(text: &str) -> Result<Target, &'static str> {
-    match shlex::split(text).ok_or("a quote is not closed")? {
-        words if words.is_empty() => Err("expected a command"),
-        words => Ok(Target::Command(words.into_iter().map(OsString::from).collect())),
-    }
 }

@@ -17,6 +17,8 @@ pub struct Run<T> {
     pub params: Params,
     pub data: T,
     pub(super) origin: Origin,
+    /// Tells apart the runs of one file.
+    pub(super) number: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,19 +47,30 @@ impl Incomplete {
 impl Run<()> {
     pub fn saved(path: PathBuf, params: Params) -> Self {
         let origin = if path == Path::new("-") { Origin::Unsaved } else { Origin::Literal };
-        Self { path, params, data: (), origin }
+        Self { path, params, data: (), origin, number: 0 }
     }
 }
 
 impl<T> Run<T> {
     /// A run that was measured just now, under a name for messages.
     pub fn measured(name: &str, data: T) -> Self {
-        Self { path: name.into(), params: Params::default(), data, origin: Origin::Unsaved }
+        Self { path: name.into(), params: Params::default(), data, origin: Origin::Unsaved, number: 0 }
     }
 
     /// The same run with other data.
     pub fn with<U>(&self, data: U) -> Run<U> {
-        Run { path: self.path.clone(), params: self.params.clone(), data, origin: self.origin }
+        Run {
+            path: self.path.clone(),
+            params: self.params.clone(),
+            data,
+            origin: self.origin,
+            number: self.number,
+        }
+    }
+
+    /// One of several runs that a file holds.
+    pub fn numbered(self, number: usize) -> Self {
+        Self { number, ..self }
     }
 
     pub fn is_from_pattern(&self) -> bool {
@@ -73,9 +86,9 @@ impl<T> Run<T> {
     }
 
     /// Equal for two names of one file, such as `a.txt` and `./a.txt`.
-    pub(super) fn identity(&self) -> Option<(u64, u64)> {
+    pub(super) fn identity(&self) -> Option<(u64, u64, usize)> {
         let file = (self.origin != Origin::Unsaved).then(|| fs::metadata(&self.path).ok())??;
-        Some((file.dev(), file.ino()))
+        Some((file.dev(), file.ino(), self.number))
     }
 }
 

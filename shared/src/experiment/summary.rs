@@ -74,7 +74,8 @@ impl Summary {
                 let mut row = |field: &Field| {
                     let mut side = |runs| {
                         let values = observed(runs, |data| measure(data, position, field));
-                        if field.is_steady {
+                        // The runs of rounds are known to be whole.
+                        if field.is_steady && values.iter().any(|observed| observed.value.round.is_none()) {
                             warn_of_outliers(&values, field, &mut named, warnings);
                         }
                         Sample::of(values.into_iter().map(|observed| observed.value))

@@ -78,10 +78,14 @@ impl Output {
         Ok(())
     }
 
+    pub fn is_stdout(&self) -> bool {
+        matches!(self.target(), Target::Stdout)
+    }
+
     /// The width that tables must fit, if the output is a terminal.
     pub fn terminal_width(&self) -> Option<u16> {
         let stdout = io::stdout();
-        if !(matches!(self.target(), Target::Stdout) && stdout.is_terminal()) {
+        if !(self.is_stdout() && stdout.is_terminal()) {
             return None;
         }
         terminal_size::terminal_size_of(stdout).map(|(width, _)| width.0)

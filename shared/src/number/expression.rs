@@ -13,6 +13,7 @@ const MAX_OPERANDS: usize = 500;
 pub struct Expression {
     root: Node,
     names: Vec<String>,
+    text: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +42,11 @@ pub enum NoValue {
 }
 
 impl Expression {
+    /// As it was written.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// The names in braces, each once, in order of appearance.
     pub fn names(&self) -> &[String] {
         &self.names
@@ -138,7 +144,7 @@ impl<'a> Parser<'a> {
         if !parser.rest.is_empty() {
             return Err(parser.expected("+, -, * or /"));
         }
-        Ok(Expression { root, names: parser.names })
+        Ok(Expression { root, names: parser.names, text: rest.to_owned() })
     }
 
     fn sum(&mut self) -> Result<Node, Malformed> {

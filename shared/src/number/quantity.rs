@@ -2,6 +2,7 @@
 
 /// Each unit of time with its length in seconds. perf spells milliseconds `msec`.
 const TIMES: [(&str, f64); 4] = [("s", 1.0), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9)];
+const SIZES: [(&str, f64); 2] = [("GiB", 1_048_576.0), ("MiB", 1024.0)];
 const PREFIXES: [(&str, f64); 3] = [("T", 1e12), ("G", 1e9), ("M", 1e6)];
 
 /// The multiple of a unit in which values of some size read best.
@@ -18,10 +19,13 @@ impl<'a> Scale<'a> {
         Self { divisor: 1.0, prefix: "", unit }
     }
 
-    /// A time changes its unit, so that 1.5e9 ns is 1.5 s. Any other large number gets a prefix.
+    /// A time or a size changes its unit, so that 1.5e9 ns is 1.5 s. Any other large number gets a prefix.
     pub fn fitting(value: f64, unit: &'a str) -> Self {
         // What rounds to 1000 ms is 1 s.
         let (size, unscaled) = (value.abs() * 1.00005, Self::plain(unit));
+        if let Some((unit, divisor)) = SIZES.into_iter().find(|(_, kib)| unit == "KiB" && size >= *kib) {
+            return Self { divisor, prefix: "", unit };
+        }
         let Some(seconds) = seconds_in(unit) else {
             let prefix = PREFIXES.into_iter().find(|(_, factor)| size >= *factor);
             return prefix.map_or(unscaled, |(prefix, divisor)| Self { divisor, prefix, unit });

@@ -115,7 +115,8 @@ impl<Own: Layout> Destination<Own> {
         if report.gate().is_some() { Ok(()) } else { self.output.check_strict(warnings) }
     }
 
-    fn write_whole(
+    /// Writes `report` to `out`, whatever the output is.
+    pub fn write_whole(
         &self,
         out: &mut dyn Write,
         report: &mut impl Report<Layout = Own>,

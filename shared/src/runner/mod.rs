@@ -21,6 +21,7 @@ use anyhow::{Error, Result};
 
 pub use self::command::Command;
 pub use self::flags::{Repeat, RunnerFlags};
+pub use self::kernel::{own_peak_kib, reset_own_peak};
 pub use self::output::Printed;
 pub use self::plan::{Configuration, Plan};
 pub use self::stopping::Goal;

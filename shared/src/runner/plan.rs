@@ -11,7 +11,9 @@ use crate::experiment::{self, Params};
 use crate::io::output::Output;
 
 const DEFAULT_BUDGET: Duration = Duration::from_secs(60);
-const MAX_CONFIGURATIONS: usize = 10_000;
+const MAX_CONFIGURATIONS: usize = 2000;
+/// All runs are kept in memory.
+pub(super) const MAX_RUNS: usize = 50_000;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -58,8 +60,14 @@ impl RunnerFlags {
             against: self.against.first().cloned(),
             prepare: self.prepare.first().cloned(),
         };
+        let configurations: Vec<_> =
+            self.combinations(&given)?.into_iter().map(|params| given.with(params)).collect();
+        let runs = configurations.len() * (1 + self.against.len());
+        if matches!(repeat, Repeat::Rounds(rounds) if rounds as usize * runs > MAX_RUNS) {
+            bail!(usage(format!("that is more than the limit of {MAX_RUNS} runs")));
+        }
         Ok(Some(Plan {
-            configurations: self.combinations(&given)?.into_iter().map(|params| given.with(params)).collect(),
+            configurations,
             given,
             repeat,
             together: self.together,

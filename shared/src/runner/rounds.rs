@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use indicatif::ProgressBar;
 
 use super::batch::Launcher;
+use super::plan::MAX_RUNS;
 use super::stopping::{Goal, Tally};
 use super::{Measured, Meter, Plan, Repeat, Run, Side, kernel, signals};
 
@@ -57,7 +58,8 @@ impl<M: Meter> Rounds<'_, M> {
                 self.draw(&tally, started.elapsed());
                 drawn = Some(Instant::now());
             }
-            let is_spent = plan.repeat == Repeat::Auto && started.elapsed() >= plan.budget;
+            let is_spent = plan.repeat == Repeat::Auto
+                && (started.elapsed() >= plan.budget || self.measured.runs.len() >= MAX_RUNS);
             let Some(is_together) = tally.next_round(plan.repeat, is_spent) else {
                 self.measured.has_given_up = is_spent;
                 break;

@@ -20,6 +20,7 @@ const ENDING: [i32; 11] =
 
 /// Set by the handler itself, so that it is known before the command's death from the same Ctrl-C is seen.
 static RECEIVED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+static IS_ABANDONED: AtomicBool = AtomicBool::new(false);
 static IS_RELEASED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Wakes whoever waits on it when a signal comes or a child ends.
@@ -54,7 +55,16 @@ impl Listener {
 }
 
 pub(super) fn received() -> Option<i32> {
-    Some(RECEIVED.load(Ordering::SeqCst) as i32).filter(|&signal| signal != 0)
+    match RECEIVED.load(Ordering::SeqCst) {
+        0 => IS_ABANDONED.load(Ordering::SeqCst).then_some(SIGTERM),
+        signal => Some(signal as i32),
+    }
+}
+
+/// Ends a measurement on another thread as TERM would, but spares this program.
+pub fn abandon() {
+    IS_ABANDONED.store(true, Ordering::SeqCst);
+    let _ = low_level::raise(SIGCHLD);
 }
 
 /// Fails if a signal has come.
@@ -70,7 +80,7 @@ pub fn release() {
 
 /// Call it last in `main`: a shell stops its loop only if the program dies of the signal.
 pub fn die_if_interrupted() {
-    if let Some(signal) = received() {
-        let _ = low_level::emulate_default_handler(signal);
+    if let signal @ 1.. = RECEIVED.load(Ordering::SeqCst) {
+        let _ = low_level::emulate_default_handler(signal as i32);
     }
 }

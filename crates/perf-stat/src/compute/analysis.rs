@@ -6,6 +6,7 @@ use shared::base::Warnings;
 use shared::experiment::{
     self, Better, Experiment, Gate, Incomplete, Params, Repeats, Run, Selection, Summary,
 };
+use shared::number::statistics::Observation;
 
 use super::comparison::Baseline;
 use super::gated::{COSTS, Gated};
@@ -47,8 +48,8 @@ impl Analysis {
         criteria: &Criteria,
         warnings: &mut Warnings,
     ) -> Result<Self> {
-        let all = runs.iter().chain(&baseline).map(|run| &run.data.samples);
-        let gated = criteria.gate_percent.map(|_| Gated::new(&rules.fields, all));
+        let all = runs.iter().chain(&baseline).map(|run| &run.data);
+        let gated = criteria.gate_percent.map(|_| Gated::new(&rules.fields, &criteria.selection, all));
         footing::prepare(&mut runs, &mut baseline, rules, gated.as_ref(), warnings)?;
         let baseline = &baseline;
         let experiment =
@@ -62,7 +63,8 @@ impl Analysis {
         let is_whole = Split { command: false, ..rules.split } == Split::default();
         let described = describe(&fields, criteria, is_whole)?;
         let summary = Summary::in_parts(&experiment, &params, &described, warnings, |data, part, field| {
-            data.samples.runs(parts[part], &field.name).collect::<Vec<_>>()
+            let runs = data.samples.runs(parts[part], &field.name);
+            runs.map(|moments| Observation { moments, round: data.round }).collect::<Vec<_>>()
         });
         for configuration in &experiment.configurations {
             checks::check(configuration, gated.as_ref(), warnings)?;

@@ -57,7 +57,9 @@ fn check_is_whole(file: &Run<Recording>, gated: &Gated) -> Result<()> {
     let mut all = file.data.samples.series();
     if let Some(series) = all.find(|series| series.has_broken_run && gated.has(&series.field.name)) {
         let (name, field) = (file.name(), &series.field.name);
-        bail!("{name}: a run has a duration of 0 or a damaged row for {field}, so the gate cannot judge it");
+        bail!(
+            "{name}: a run has a duration of 0, a damaged row or no match for {field}, so the gate cannot judge it"
+        );
     }
     Ok(())
 }

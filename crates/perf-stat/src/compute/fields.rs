@@ -51,7 +51,7 @@ pub struct Fields {
     pub chosen: Option<Vec<(Label, Operand)>>,
     /// How each count was first spelt, which is how perf is asked for it.
     pub spellings: IndexMap<EventId, String>,
-    legacy_stall_ratios: bool,
+    pub legacy_stall_ratios: bool,
 }
 
 impl Formula {

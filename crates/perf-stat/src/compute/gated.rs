@@ -1,12 +1,14 @@
 //! The fields that the gate judges.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 use shared::base::UsageError;
 use shared::experiment::{Gating, Selection};
 
 use super::fields::{Fields, Operand};
 use super::metric::{CPU_TIME, Origin};
-use super::samples::Samples;
+use super::recording::{Recording, Roles};
 use crate::model::count::CYCLES;
 use crate::model::ids::EventId;
 
@@ -16,23 +18,41 @@ pub const COSTS: [&str; 5] = ["elapsed", "task-clock", "cpu-clock", "cycles", "i
 pub struct Gated {
     are_chosen: bool,
     has_cpu_time: bool,
+    /// What a command prints is gated unasked once the user has said which way it improves.
+    captured: HashSet<String>,
+    /// Under `--together`, the fields of the few rounds alone. Their noise does not hold back a pass.
+    advisory: HashSet<String>,
 }
 
 impl Gated {
-    pub fn new<'a>(fields: &Fields, samples: impl Iterator<Item = &'a Samples>) -> Self {
-        let series = samples.flat_map(Samples::series).filter(|series| &*series.field.name == CPU_TIME);
+    pub fn new<'a>(
+        fields: &Fields,
+        selection: &Selection,
+        recordings: impl Iterator<Item = &'a Recording> + Clone,
+    ) -> Self {
+        let series = recordings.clone().flat_map(|recording| recording.samples.series());
+        let series = series.filter(|series| &*series.field.name == CPU_TIME);
         // A mean without its spread, as hyperfine 1 gives, could never earn a pass.
         let has_cpu_time = series.flat_map(|series| &series.runs).all(|run| run.n() == 1);
-        Self { are_chosen: fields.chosen.is_some(), has_cpu_time }
+        let mut roles: Vec<&Roles> = recordings.filter_map(|recording| recording.roles.as_deref()).collect();
+        roles.dedup();
+        let captured = roles.iter().flat_map(|roles| &roles.captured);
+        Self {
+            are_chosen: fields.chosen.is_some(),
+            has_cpu_time,
+            captured: captured.filter(|name| selection.direction(name).is_some()).cloned().collect(),
+            advisory: roles.iter().flat_map(|roles| &roles.alone).cloned().collect(),
+        }
     }
 
     pub fn gating(&self, field: &str) -> Gating {
-        match field {
-            _ if self.are_chosen => Gating::Required,
+        let gating = match field {
+            _ if self.are_chosen || self.captured.contains(field) => Gating::Required,
             CPU_TIME if self.has_cpu_time => Gating::IfMeasured,
             _ if COSTS.contains(&field) => Gating::IfMeasured,
-            _ => Gating::Off,
-        }
+            _ => return Gating::Off,
+        };
+        if self.advisory.contains(field) { Gating::Advisory } else { gating }
     }
 
     pub fn has(&self, field: &str) -> bool {
@@ -40,19 +60,29 @@ impl Gated {
     }
 }
 
-/// Fails if the gate would have to guess which way a metric of the user's improves.
-pub fn check_directions(fields: &Fields, selection: &Selection) -> Result<()> {
-    for (name, operand) in fields.chosen.iter().flatten() {
-        if let Operand::Metric(position) = *operand
-            && fields.metrics[position].origin == Origin::User
-            && selection.direction(name).is_none()
-            && divides_by_time(fields, position)
-        {
-            bail!(UsageError(format!(
-                "{name} divides by a time or by cycles, so it may be a speed or a cost; \
-                 give the gate --higher-is-better {name} or --lower-is-better {name}"
-            )));
-        }
+/// Fails if the gate would have to guess which way a field of the user's improves.
+pub fn check_directions<'a>(
+    fields: &Fields,
+    selection: &Selection,
+    captures: impl Iterator<Item = &'a str>,
+) -> Result<()> {
+    let captured = fields.made_from(captures);
+    for (name, operand) in
+        fields.chosen.iter().flatten().filter(|(name, _)| selection.direction(name).is_none())
+    {
+        let doubt = match *operand {
+            _ if captured.iter().any(|captured| **captured == **name) => "comes from the command's output",
+            Operand::Metric(at)
+                if fields.metrics[at].origin == Origin::User && divides_by_time(fields, at) =>
+            {
+                "divides by a time or by cycles"
+            }
+            _ => continue,
+        };
+        bail!(UsageError(format!(
+            "{name} {doubt}, so it may be a speed or a cost; \
+             give the gate --higher-is-better {name} or --lower-is-better {name}"
+        )));
     }
     Ok(())
 }

@@ -16,6 +16,7 @@ mod passes;
 pub mod recording;
 pub mod row;
 pub mod samples;
+pub mod sharing;
 mod size;
 pub mod tally;
 mod totals;

@@ -1,5 +1,7 @@
 //! The result of one file, or of one live run.
 
+use std::sync::Arc;
+
 use super::row::{Part, Row};
 use super::samples::Samples;
 use super::totals::Totals;
@@ -17,6 +19,11 @@ pub struct Recording {
     /// The commands of its runs, with how many runs each has. Output without a heading names none.
     pub commands: Vec<(Option<Label>, usize)>,
     pub scope: Scope,
+    /// The runs of one round are compared as a pair.
+    pub round: Option<u32>,
+    /// Whether it is a run of `--against`.
+    pub is_baseline: bool,
+    pub roles: Option<Arc<Roles>>,
     /// Why one of its runs is no whole measurement, even if that run was left out.
     pub fault: Option<String>,
     /// Whether a signal ended every run that it kept.
@@ -25,6 +32,15 @@ pub struct Recording {
     pub passes: Vec<(Part, Totals)>,
     /// The warning of events that it lacks, which waits for those other files.
     pub absence: Option<Absence>,
+}
+
+/// The fields that play a part of their own in a measurement of commands.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Roles {
+    /// Those that are made of what the command prints.
+    pub captured: Vec<String>,
+    /// Those that only the rounds alone give. There are none unless there were pairs.
+    pub alone: Vec<String>,
 }
 
 #[derive(Debug)]

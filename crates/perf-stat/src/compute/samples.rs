@@ -48,8 +48,10 @@ impl Samples {
             let series = &mut all[at];
             series.runs.extend(sample(value, repeats));
             series.modes = series.modes.or(modes);
-            series.has_broken_run |=
-                matches!(value.number, Err((Gap::Uncounted(Uncounted::NoTime | Uncounted::Unreadable), _)));
+            series.has_broken_run |= matches!(
+                value.number,
+                Err((Gap::Uncounted(Uncounted::NoTime | Uncounted::Unreadable | Uncounted::Unmatched), _))
+            );
         }
         if all.len() > sorted {
             sort(all);

@@ -120,6 +120,11 @@ impl<'a> Tally<'a> {
         }
     }
 
+    /// Of a command, nobody expects the original's metrics unless their events were counted.
+    pub fn of_command(rules: &'a Rules) -> Self {
+        Self { evaluator: Evaluator::new(&rules.fields, false), ..Self::new(rules, true) }
+    }
+
     pub fn add(&mut self, interval: &mut Interval, names: &Names<'_>, emit: Emit<'_>) -> Result<()> {
         if self.run != Some(interval.run) {
             self.end_run(names);

@@ -125,6 +125,9 @@ impl Findings {
             Gap::Uncounted(Uncounted::NoTime) => {
                 "the run was not timed, since its duration is next to 0; perf may miss a run, and hyperfine needs -N for a short one"
             }
+            Gap::Uncounted(Uncounted::Unmatched) => {
+                "no line of the output matches --capture with a number in its first group; see --show-output"
+            }
             Gap::Absent if are_times && self.is_live => "known only for the whole run of a command",
             Gap::Absent if are_times => {
                 "not recorded for this row (with -x or -j, add duration_time, user_time and system_time to -e)"

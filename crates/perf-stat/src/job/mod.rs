@@ -1,27 +1,36 @@
 //! The steps of a whole run, in order.
 
+mod commands;
 mod held;
 mod measured;
 pub mod saved;
+mod setup;
+mod unfinished;
+mod watched;
 
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use shared::base::{Outcome, Warnings};
-use shared::experiment::Verdict;
-use shared::experiment::{Kind, find};
-use shared::report::Destination;
+use shared::experiment::{Kind, Verdict, find};
+use shared::report::{Destination, Report};
+use shared::runner::Plan;
 
-pub use self::measured::Measurement;
-use crate::compute::analysis::{Analysis, Criteria};
+use crate::compute::analysis::Criteria;
 use crate::compute::tally::Rules;
+use crate::live::capture::Capture;
+use crate::live::events::{Counted, Events};
+use crate::live::session::Subject;
+use crate::live::{Perf, Target, Timing};
 use crate::render::{Layout, Results, View};
 
 pub enum Source {
     /// Files and patterns.
     Saved(Vec<PathBuf>),
-    Live(Measurement),
+    /// The system or a process.
+    Running(Target, Timing),
+    Commands(Box<Plan>, Timing, Vec<Capture>),
 }
 
 pub struct Request {
@@ -34,28 +43,44 @@ pub struct Request {
 }
 
 pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Outcome> {
-    let baseline = find(&request.baseline, Kind::Files)?;
-    request.destination.output.refuse_inputs(baseline.iter().map(|run| &run.path))?;
+    let (baseline, output) = (find(&request.baseline, Kind::Files)?, &request.destination.output);
+    output.refuse_inputs(baseline.iter().map(|run| &run.path))?;
+    let perf = |counted, timing| {
+        unfinished::refuse_to_replace_a_run(request)?;
+        let events = Events::new(&request.rules.fields, counted)?;
+        anyhow::Ok(Perf { events, timing, is_by_cpu: request.rules.split.place })
+    };
     match &request.source {
         Source::Saved(names) => saved::run(request, &find(names, Kind::Files)?, &baseline, warnings),
-        Source::Live(measurement) => measured::run(request, measurement, &baseline, warnings),
+        Source::Running(target, timing) => {
+            output.check_writable()?;
+            let (perf, baseline) =
+                (perf(Counted::Running, *timing)?, saved::hold_baseline(request, &baseline, warnings)?);
+            watched::run(request, &perf, &Subject::Running(*target), baseline, warnings)
+        }
+        Source::Commands(plan, timing, captures) => {
+            plan.check(output)?;
+            let (is_whole_run, is_repeated) = (timing.interval_ms.is_none(), !plan.is_single_run());
+            let perf = perf(Counted::Command { is_whole_run, is_repeated, captures }, *timing)?;
+            let baseline = saved::hold_baseline(request, &baseline, warnings)?;
+            match timing.count {
+                Some(_) => watched::run(request, &perf, &Subject::Command(plan), baseline, warnings),
+                None => commands::Job { request, plan, perf: &perf, captures }.run(baseline, warnings),
+            }
+        }
     }
 }
 
 /// Only a table has room for the gate's verdict in words; beside other formats it goes to standard error.
 fn write(
-    view: &View,
     destination: &Destination<Layout>,
-    analysis: Analysis,
+    results: Results<'_>,
     warnings: &mut Warnings,
 ) -> Result<Outcome> {
     let is_on_screen = destination.format.is_table() && destination.output.replaced_file().is_none();
-    if let Some(gate) =
-        analysis.gate.as_ref().filter(|gate| gate.verdict() == Verdict::Regression && !is_on_screen)
-    {
+    if let Some(gate) = results.gate().filter(|gate| gate.verdict() == Verdict::Regression && !is_on_screen) {
         warnings.add("regressions", gate.sentence());
     }
     // The program ends here, and freeing the rows of 2,000 files one by one would take a sixth of its time.
-    let mut results = ManuallyDrop::new(Results::held(view, analysis));
-    destination.write(&mut *results, warnings)
+    destination.write(&mut *ManuallyDrop::new(results), warnings)
 }

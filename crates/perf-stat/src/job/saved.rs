@@ -7,13 +7,14 @@ use shared::base::{Outcome, UsageError, Warnings};
 use shared::experiment::{Incomplete, Params, Run, read_all, read_each};
 use shared::io::input::Input;
 
-use super::Request;
 use super::held::Held;
+use super::{Request, measured};
 use crate::compute::analysis::Analysis;
 use crate::compute::benchmarks;
 use crate::compute::recording::Recording;
 use crate::compute::tally::{Emit, Rules, Tally};
 use crate::model::label::Label;
+use crate::model::measurement::Measurement;
 use crate::read::Reader;
 use crate::read::document::{self, Contents};
 use crate::render::{self, Results, Source};
@@ -26,17 +27,50 @@ pub(super) fn run(
 ) -> Result<Outcome> {
     let Request { rules, criteria, view, destination, .. } = request;
     destination.output.refuse_inputs(runs.iter().map(|run| &run.path))?;
-    if rules.split.interval && baseline.is_empty() && !is_document(&runs[0]) {
+    let is_compared = !baseline.is_empty() || criteria.gate_percent.is_some();
+    if rules.split.interval && !is_compared && !is_document(&runs[0]) {
         let param_names = Params::names(runs.iter().map(|run| &run.params));
         let produce = |emit: render::Emit<'_>, warnings: &mut Warnings| {
             Analysis::new(stream(request, runs, emit, warnings)?, Vec::new(), rules, criteria, warnings)
         };
         return destination.write(&mut Results::streamed(view, param_names, produce), warnings);
     }
-    let baseline = hold(request, baseline, warnings)?;
-    let runs = hold(request, runs, warnings)?;
+    let [file] = runs else {
+        return report(request, hold(request, runs, warnings)?, baseline, None, warnings);
+    };
+    let input = Input::open(&file.path)?;
+    let source = input.name().to_owned();
+    match document::open(input)? {
+        Contents::Results(measurement) => {
+            let request = &request.adopting(&measurement).context(source.clone())?;
+            let runs = runs_of(file, measured::record(&source, &measurement, &request.rules, warnings)?)?;
+            report(request, runs, baseline, Some(&measurement), warnings)
+        }
+        contents => {
+            let read =
+                || hold_one(request, file, contents, &Held::new(!request.baseline.is_empty()), warnings);
+            report(request, progress::during("reading", read)?, baseline, None, warnings)
+        }
+    }
+}
+
+/// Saved results bring their own baseline, unless another is named.
+fn report(
+    request: &Request,
+    mut runs: Vec<Run<Recording>>,
+    baseline: &[Run<()>],
+    measurement: Option<&Measurement>,
+    warnings: &mut Warnings,
+) -> Result<Outcome> {
+    let Request { rules, criteria, view, destination, .. } = request;
+    let own = runs.extract_if(.., |run| run.data.is_baseline).collect();
+    let baseline = if baseline.is_empty() { own } else { hold_baseline(request, baseline, warnings)? };
+    if criteria.gate_percent.is_some() && baseline.is_empty() {
+        bail!(UsageError("a gate needs --baseline, or results that were measured with --against".to_owned()));
+    }
     check_fields(rules, &runs)?;
-    super::write(view, destination, Analysis::new(runs, baseline, rules, criteria, warnings)?, warnings)
+    let results = Results::held(view, Analysis::new(runs, baseline, rules, criteria, warnings)?);
+    super::write(destination, results.of(measurement), warnings)
 }
 
 /// Whether a file brings parameters of its own, for which streamed rows would have no columns.
@@ -54,24 +88,37 @@ pub fn read(
     emit: Emit<'_>,
     warnings: &mut Warnings,
 ) -> Result<Vec<(Params, Recording)>> {
-    let (source, fields) = (input.name().to_owned(), &rules.fields);
-    let input = match document::open(input)? {
+    let source = input.name().to_owned();
+    record(&source, document::open(input)?, rules, incomplete, emit, warnings)
+}
+
+fn record(
+    source: &str,
+    contents: Contents<'_>,
+    rules: &Rules,
+    incomplete: Incomplete,
+    emit: Emit<'_>,
+    warnings: &mut Warnings,
+) -> Result<Vec<(Params, Recording)>> {
+    let input = match contents {
         Contents::Lines(input) => input,
-        Contents::Hyperfine(all) => return benchmarks::record(&source, &all, rules, incomplete, warnings),
+        Contents::Hyperfine(all) => return benchmarks::record(source, &all, rules, incomplete, warnings),
+        Contents::Results(measurement) => return measured::record(source, &measurement, rules, warnings),
     };
+    let fields = &rules.fields;
     let mut reader = Reader::saved(input, &fields.vocabulary, fields.may_be_derived());
     let mut tally = Tally::new(rules, false);
     while let Some(mut interval) = reader.next_interval(warnings)? {
         tally.add(&mut interval, reader.names(), emit)?;
         reader.reuse(interval);
     }
-    Ok(vec![(Params::default(), tally.finish(&source, reader.names(), emit, warnings)?)])
+    Ok(vec![(Params::default(), tally.finish(source, reader.names(), emit, warnings)?)])
 }
 
 /// Makes each of a file's recordings a run, with the file's parameters and its own.
 fn runs_of(file: &Run<()>, recordings: Vec<(Params, Recording)>) -> Result<Vec<Run<Recording>>> {
-    let run = |(own, recording): (Params, Recording)| {
-        let mut run = file.with(recording);
+    let run = |(number, (own, recording)): (usize, (Params, Recording))| {
+        let mut run = file.with(recording).numbered(number);
         if let Some((name, _)) = own.iter().find(|(name, _)| file.params.get(name).is_some()) {
             bail!(UsageError(format!(
                 "{} has a parameter {name} itself; write * for {{{name}}}",
@@ -82,28 +129,60 @@ fn runs_of(file: &Run<()>, recordings: Vec<(Params, Recording)>) -> Result<Vec<R
         }
         Ok(run)
     };
-    recordings.into_iter().map(run).collect()
+    recordings.into_iter().enumerate().map(run).collect()
+}
+
+/// Of saved results, the command's runs are the baseline. They were made in no round of ours.
+pub(super) fn hold_baseline(
+    request: &Request,
+    files: &[Run<()>],
+    warnings: &mut Warnings,
+) -> Result<Vec<Run<Recording>>> {
+    let mut runs = hold(request, files, warnings)?;
+    runs.retain(|run| !run.data.is_baseline);
+    runs.iter_mut().for_each(|run| run.data.round = None);
+    Ok(runs)
 }
 
 /// Reads runs on all cores, and keeps their rows.
-pub(super) fn hold(
+fn hold(request: &Request, runs: &[Run<()>], warnings: &mut Warnings) -> Result<Vec<Run<Recording>>> {
+    let held = Held::new(!request.baseline.is_empty());
+    let read_one = |file: &Run<()>, warnings: &mut Warnings| {
+        hold_one(request, file, document::open(Input::open(&file.path)?)?, &held, warnings)
+    };
+    let files =
+        progress::during("reading", || read_all(runs, request.criteria.incomplete(), warnings, read_one));
+    let mut files = held.check().and(files)?;
+    // The rounds of each file follow those of the one before.
+    let mut last = 0u32;
+    for file in &mut files {
+        let before = last;
+        for round in file.data.iter_mut().filter_map(|run| run.data.round.as_mut()) {
+            *round = round.saturating_add(before);
+            last = last.max(*round);
+        }
+    }
+    Ok(files.into_iter().flat_map(|file| file.data).collect())
+}
+
+fn hold_one(
     request: &Request,
-    runs: &[Run<()>],
+    file: &Run<()>,
+    contents: Contents<'_>,
+    held: &Held,
     warnings: &mut Warnings,
 ) -> Result<Vec<Run<Recording>>> {
-    let (held, incomplete) = (Held::new(!request.baseline.is_empty()), request.criteria.incomplete());
-    let read_one = |run: &Run<()>, warnings: &mut Warnings| {
-        let mut rows = Vec::new();
-        let keep = &mut |row: &_| held.keep(row, &mut rows);
-        let mut recordings = read(Input::open(&run.path)?, &request.rules, incomplete, keep, warnings)?;
-        recordings.iter().flat_map(|(_, recording)| &recording.rows).try_for_each(|row| held.count(row))?;
-        if !rows.is_empty() {
-            recordings[0].1.rows = rows;
-        }
-        runs_of(run, recordings)
-    };
-    let files = progress::during("reading", || read_all(runs, incomplete, warnings, read_one));
-    Ok(held.check().and(files)?.into_iter().flat_map(|file| file.data).collect())
+    let mut rows = Vec::new();
+    let keep = &mut |row: &_| held.keep(row, &mut rows);
+    let mut recordings =
+        record(&file.name(), contents, &request.rules, request.criteria.incomplete(), keep, warnings)?;
+    // Our own results are bounded by the limit on runs, and must always open again.
+    let foreign = recordings.iter().filter(|(_, recording)| recording.round.is_none());
+    foreign.flat_map(|(_, recording)| &recording.rows).try_for_each(|row| held.count(row))?;
+    if !rows.is_empty() {
+        recordings[0].1.rows = rows;
+    }
+    runs_of(file, recordings)
 }
 
 /// Reads runs one after another, and hands on their rows.
@@ -126,6 +205,7 @@ fn stream(
         let input = Input::open(&file.path)?;
         let mut runs =
             runs_of(file, read(input, &request.rules, incomplete, &mut |row| write(source, row), warnings)?)?;
+        runs.retain(|run| !run.data.is_baseline);
         for run in &mut runs {
             // A document from a pipe comes too late for columns, so the name has to tell its runs apart.
             let name = format!("{} {}", source.name, run.params);

@@ -7,13 +7,20 @@ use anyhow::{Error, anyhow};
 use shared::base::UsageError;
 use shared::base::text::list;
 
+use super::events::Events;
+
 const QUOTED_CHARS: usize = 200;
 const PARANOID: &str = "/proc/sys/kernel/perf_event_paranoid";
 
-pub fn cannot_start(error: io::Error) -> Error {
+/// A command is measured without perf unless there are such `events`.
+pub fn cannot_start(error: &io::Error, events: Option<&Events>) -> Error {
+    let other_way = match events.map(|events| &events.names[..]) {
+        Some([needed @ .., _]) if !needed.is_empty() => format!("do without {}", list(needed)),
+        _ => "read saved output with --input".to_owned(),
+    };
     anyhow!(
         "cannot start perf: {error}; install it (Debian: linux-perf, Ubuntu: linux-tools-generic, \
-         Fedora: perf), or read saved output with --input"
+         Fedora: perf), or {other_way}"
     )
 }
 

@@ -73,6 +73,8 @@ pub enum Uncounted {
     Unreadable,
     /// The duration is shorter than any command can be.
     NoTime,
+    /// `--capture` has found no number.
+    Unmatched,
 }
 
 /// One count.

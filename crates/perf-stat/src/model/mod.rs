@@ -7,4 +7,5 @@ pub mod event;
 pub mod ids;
 pub mod interval;
 pub mod label;
+pub mod measurement;
 pub mod spelling;

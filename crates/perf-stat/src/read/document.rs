@@ -10,22 +10,26 @@ use serde::de::IgnoredAny;
 use shared::base::Warnings;
 use shared::io::input::Input;
 
-use super::{Reader, hyperfine};
+use super::{Reader, hyperfine, measured};
 use crate::model::benchmark::Benchmark;
 use crate::model::event::Vocabulary;
+use crate::model::measurement::Measurement;
 
-const MAX_BYTES: usize = 64 << 20;
+const MAX_BYTES: usize = 256 << 20;
 /// A document's first key ends within this many bytes.
 const HEAD_BYTES: usize = 256;
 
 pub enum Contents<'a> {
     Lines(Input<'a>),
     Hyperfine(Vec<Benchmark>),
+    Results(Box<Measurement>),
 }
 
 #[derive(Clone, Copy)]
 pub enum Kind {
     Hyperfine,
+    /// Our own JSON of measured commands.
+    Results,
 }
 
 /// Returns the kind of document that the input begins like, and consumes nothing.
@@ -39,6 +43,7 @@ pub fn kind(input: &mut Input<'_>) -> Result<Option<Kind>> {
         match key {
             // `metadata` comes first where the keys were sorted.
             Some(b"results" | b"schema_version" | b"metadata") => return Ok(Some(Kind::Hyperfine)),
+            Some(b"format_version") => return Ok(Some(Kind::Results)),
             Some(_) => return Ok(None),
             None => {}
         }
@@ -52,7 +57,8 @@ pub fn open(mut input: Input<'_>) -> Result<Contents<'_>> {
     let Some(kind) = kind(&mut input)? else { return Ok(Contents::Lines(input)) };
     let (name, text) = (input.name().to_owned(), read_to_end(input)?);
     if let Err(error) = serde_json::from_slice::<IgnoredAny>(&text) {
-        if has_perfs_rows(&text) {
+        // Our own results quote perf's rows, so a cut file would pass for them.
+        if matches!(kind, Kind::Hyperfine) && has_perfs_rows(&text) {
             return Ok(Contents::Lines(Input::new(&name, Cursor::new(text))));
         } else if error.is_eof() || !text.trim_ascii_end().ends_with(b"}") {
             bail!("{name}: the JSON is cut short, or other text follows it: {error}");
@@ -61,6 +67,7 @@ pub fn open(mut input: Input<'_>) -> Result<Contents<'_>> {
     }
     match kind {
         Kind::Hyperfine => hyperfine::read(&text).map(Contents::Hyperfine).context(name),
+        Kind::Results => measured::read(&text).map(|read| Contents::Results(read.into())).context(name),
     }
 }
 

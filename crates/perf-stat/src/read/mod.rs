@@ -13,6 +13,7 @@ mod hyperfine;
 mod json;
 mod last_run;
 mod lines;
+pub mod measured;
 mod metric_only;
 mod number;
 mod parser;

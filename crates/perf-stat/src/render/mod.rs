@@ -3,6 +3,7 @@
 mod chart;
 mod csv;
 mod json;
+mod method;
 mod original;
 mod stream;
 mod tables;
@@ -23,6 +24,7 @@ pub use self::stream::Stream;
 use crate::compute::analysis::Analysis;
 use crate::compute::row::{Number, Row};
 use crate::compute::tally::Split;
+use crate::model::measurement::{FORMAT_VERSION, MAX_RSS, Measurement};
 
 /// The file or the live run that a row is from.
 #[derive(Clone, Copy)]
@@ -45,6 +47,8 @@ pub struct View {
     pub insists_on_intervals: bool,
     pub are_fields_chosen: bool,
     pub wants_summary: bool,
+    /// The reader of a pull request wants the verdict before the figures.
+    pub leads_with_verdict: bool,
 }
 
 pub struct Results<'a> {
@@ -53,6 +57,7 @@ pub struct Results<'a> {
     /// Gives the rows as they are read, and then the analysis.
     produce: Option<Produce<'a>>,
     analysis: Option<Analysis>,
+    measurement: Option<&'a Measurement>,
     late_warnings: Warnings,
 }
 
@@ -60,7 +65,7 @@ impl<'a> Results<'a> {
     pub fn held(view: &'a View, analysis: Analysis) -> Self {
         let param_names = Params::names(analysis.runs.iter().map(|run| &run.params));
         let (analysis, late_warnings) = (Some(analysis), Warnings::default());
-        Self { view, param_names, produce: None, analysis, late_warnings }
+        Self { view, param_names, produce: None, analysis, measurement: None, late_warnings }
     }
 
     pub fn streamed(
@@ -69,7 +74,19 @@ impl<'a> Results<'a> {
         produce: impl FnOnce(Emit<'_>, &mut Warnings) -> Result<Analysis> + 'a,
     ) -> Self {
         let late_warnings = Warnings::default();
-        Self { view, param_names, produce: Some(Box::new(produce)), analysis: None, late_warnings }
+        Self {
+            view,
+            param_names,
+            produce: Some(Box::new(produce)),
+            analysis: None,
+            measurement: None,
+            late_warnings,
+        }
+    }
+
+    /// For the results of commands that were measured, now or earlier.
+    pub fn of(self, measurement: Option<&'a Measurement>) -> Self {
+        Self { measurement, ..self }
     }
 
     fn each_row(&mut self, emit: Emit<'_>) -> Result<&Analysis> {
@@ -93,16 +110,26 @@ impl Report for Results<'_> {
     type Layout = Layout;
 
     fn tables(&mut self, page: &mut Page<'_>) -> Result<()> {
-        let view = self.view;
+        let (view, measurement) = (self.view, self.measurement);
         let shows_summary = self.analysis.as_ref().is_some_and(|analysis| view.shows_summary(analysis));
         let (mut sheets, mut notes) = (tables::Sheets::new(view), tables::Notes::default());
         let analysis = self.each_row(&mut |source, row| {
             notes.add(row);
             if shows_summary { Ok(()) } else { sheets.add(source.name, row) }
         })?;
-        page.tables(&if shows_summary { tables::summary(view, analysis) } else { sheets.tables() })?;
-        let verdict = analysis.gate.as_ref().map(Gate::sentence);
-        notes.sentences().chain(verdict).try_for_each(|sentence| page.paragraph(&sentence))
+        let mut verdict = analysis.gate.as_ref().map(Gate::sentence);
+        if let Some(verdict) = verdict.take_if(|_| view.leads_with_verdict) {
+            page.paragraph(&verdict)?;
+        }
+        page.tables(&if shows_summary {
+            tables::summary(view, analysis, measurement)
+        } else {
+            sheets.tables()
+        })?;
+        let shows_memory = analysis.summary.fields.iter().any(|field| field.name == MAX_RSS);
+        let method = measurement
+            .and_then(|measured| method::sentences(measured, shows_memory, analysis.gate.is_some()));
+        notes.sentences().chain(method).chain(verdict).try_for_each(|sentence| page.paragraph(&sentence))
     }
 
     fn csv(&mut self, out: &mut dyn Write) -> Result<()> {
@@ -120,6 +147,11 @@ impl Report for Results<'_> {
     }
 
     fn json(&mut self, object: &mut Object<'_>) -> Result<()> {
+        if let Some(measurement) = self.measurement {
+            object.field("format_version", FORMAT_VERSION)?;
+            object.field("measurement", &measurement.setup)?;
+            object.list("runs", &measurement.runs)?;
+        }
         object.list_with("rows", |list| {
             self.each_row(&mut |source, row| list.push(json::entry(source, row))).map(drop)
         })?;

@@ -5,12 +5,13 @@ use indexmap::{IndexMap, IndexSet};
 use shared::base::text::list;
 use shared::table::{Cell, Table, check_size};
 
-use super::{View, exact};
+use super::{View, exact, method};
 use crate::compute::analysis::Analysis;
 use crate::compute::row::{Compared, Field, Gap, Kind, Number, Row, Value};
 use crate::compute::tally::Split;
 use crate::model::interval::Uncounted;
 use crate::model::label::Label;
+use crate::model::measurement::Measurement;
 
 /// With more fields than this, a column for each helps nobody, and each row gets its own table.
 const MAX_FIELD_COLUMNS: usize = 64;
@@ -56,9 +57,12 @@ impl<'a> Sheets<'a> {
     }
 }
 
-pub fn summary(view: &View, analysis: &Analysis) -> Vec<Table> {
+pub fn summary(view: &View, analysis: &Analysis, measurement: Option<&Measurement>) -> Vec<Table> {
     let mut summary = analysis.summary.clone();
     analysis.gate.iter().for_each(|gate| summary.adopt_intervals(gate));
+    if let Some(measurement) = measurement.filter(|_| !view.are_fields_chosen) {
+        method::keep_main_fields(&mut summary, measurement);
+    }
     // `1.32 ± 0.03 per cycle` in every cell would not fit a terminal, and the metric's name says as much.
     let repeats_name = |unit: &str| unit.starts_with("per ") || matches!(unit, "GHz" | "CPUs");
     summary

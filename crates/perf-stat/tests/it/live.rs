@@ -178,25 +178,11 @@ fn any_event_of_perfs_is_a_field_and_a_command_has_its_times() {
 
 #[test]
 #[ignore = "needs perf"]
-fn a_command_and_its_baseline_take_turns() {
-    let sandbox = Sandbox::new();
-    let report = sandbox.json("-r 3 --against \"sh -c 'echo \\$0 >>log' 'a; b'\" -- sh -c 'echo new >>log'");
-    assert_eq!(sandbox.read("log"), "new\na; b\n".repeat(3));
-    let elapsed = &report["summary"][0];
-    assert_eq!(
-        [&elapsed["field"], &elapsed["n"], &elapsed["baseline"]["n"]],
-        [&json!("elapsed"), &json!(3), &json!(3)]
-    );
-    assert_eq!(report["rows"].as_array().unwrap().len(), 3);
-}
-
-#[test]
-#[ignore = "needs perf"]
-fn the_gate_trips_on_more_work_and_not_on_less() {
+fn each_side_of_a_pair_has_its_own_counts_and_the_gate_judges_them() {
     let sandbox = Sandbox::new();
     // Page faults follow the number of processes, however busy the machine is.
-    let (small, more) = ("sleep 0", "sh -c 'sleep 0; sleep 0'");
-    let gate = "-r 5 --fields page-faults --fail-on-regression --against";
+    let (small, more) = ("sleep 0", "sh -c 'sleep 0; sleep 0 &'");
+    let gate = "--together -r 8 --fields minor-faults --fail-on-regression --against";
     assert!(
         sandbox.run(&format!("{gate} '{small}' -- {more}")).exits(3, "").out.contains("Regression beyond 5%")
     );
@@ -205,13 +191,23 @@ fn the_gate_trips_on_more_work_and_not_on_less() {
 
 #[test]
 #[ignore = "needs perf"]
-fn a_series_that_fails_keeps_its_finished_runs() {
+fn events_that_stood_for_fields_do_so_in_saved_results() {
     let sandbox = Sandbox::new();
-    let script = "echo >>log; [ $(wc -l <log) -lt 3 ]";
-    let run = sandbox.write("out", "earlier").run(&format!("json out -r 5 -- sh -c '{script}'"));
-    run.exits(1, "out.partial");
-    let kept: serde_json::Value = serde_json::from_str(&sandbox.read("out.partial")).unwrap();
-    assert_eq!((&kept["summary"][0]["n"], &*sandbox.read("out")), (&json!(2), "earlier"));
+    sandbox
+        .run("-r 2 --event cycles=minor-faults --event instructions=cs -o out.json -- sleep 0.01")
+        .quietly();
+    let saved: serde_json::Value = serde_json::from_str(&sandbox.read("out.json")).unwrap();
+    assert!(crate::runs::row(&saved, "IPC")["mean"].as_f64().unwrap() > 0.0);
+    assert_eq!(sandbox.json("--input out.json")["summary"], saved["summary"]);
+}
+
+#[test]
+#[ignore = "needs perf"]
+fn a_reader_that_leaves_ends_the_command_too() {
+    let sandbox = Sandbox::new();
+    let line = "perf-stat raw --interval 0.05 --count 6000 --fields elapsed -- sh -c 'echo $$ >pid; exec sleep 600 >&-' | head -n 3";
+    assert_eq!(sandbox.shell(line).quietly().out.lines().count(), 3);
+    sandbox.shell("kill -0 $(cat pid)").exits(1, "No such process");
 }
 
 #[test]
@@ -265,14 +261,16 @@ fn an_ordinary_user_gets_no_count_of_what_the_kernel_does() {
     };
     let paranoid: i32 =
         std::fs::read_to_string("/proc/sys/kernel/perf_event_paranoid").unwrap().trim().parse().unwrap();
-    let named = as_nobody("raw --fields context-switches");
+    // The kernel's accounting of a whole run is open to anybody.
+    assert!(as_nobody("raw --fields context-switches").quietly().out.trim().parse::<u64>().unwrap() >= 1);
+    let named = as_nobody("raw --fields context-switches --interval 1");
     match paranoid {
         ..=1 => assert!(named.quietly().out.trim().parse::<u64>().unwrap() >= 1),
         // Past 2, only Debian's and Ubuntu's kernels refuse.
         3.. if named.status == Some(1) => _ = named.exits(1, "refused permission"),
         _ => {
             assert_eq!(named.warns("only user mode").out, " -1");
-            let table = as_nobody("").succeeds().out;
+            let table = as_nobody("--interval 1").succeeds().out;
             assert!(
                 table.contains("user mode only") && table.contains("No context-switches, cpu-migrations"),
                 "{table}"

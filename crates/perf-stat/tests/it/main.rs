@@ -13,6 +13,8 @@ mod live;
 mod metrics;
 mod patterns;
 mod properties;
+mod results;
+mod runs;
 mod saved;
 mod sums;
 mod unlike;
