@@ -24,6 +24,9 @@ pub fn align(runs: &mut [Run<Recording>], baseline: &mut [Run<Recording>]) {
             run.data.samples.set_commands(|_| Some(only.clone()));
         }
     }
+    if baseline.is_empty() {
+        return;
+    }
     let partners = partners(runs, baseline);
     let renamed = |old: Option<Label>| old.as_ref().and_then(|old| partners.get(old).cloned()).or(old);
     for run in baseline.iter_mut().filter(|_| !partners.is_empty()) {

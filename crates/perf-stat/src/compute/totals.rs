@@ -129,7 +129,11 @@ impl Sum {
     }
 
     /// Whether an interval has more CPUs, threads or cgroups for one of the two than for the other.
+    #[inline]
     pub fn has_other_places_than(&self, other: &Self) -> bool {
+        if (self.terms, self.intervals) == (other.terms, other.intervals) {
+            return false;
+        }
         let terms = |a: &Self, b: &Self| u128::from(a.terms) * u128::from(b.intervals);
         terms(self, other) != terms(other, self) && !self.is_of_tasks
     }

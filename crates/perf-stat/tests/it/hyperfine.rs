@@ -1,10 +1,11 @@
 //! hyperfine's `--export-json`. The expected figures are hyperfine's own, from the same files.
 
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::properties::read;
 use crate::saved::{counts, run};
-use crate::support::{Sandbox, column};
+use crate::support::{Sandbox, column, mangled, seeded};
 
 const FILES: [&str; 3] = ["hyperfine/1.15.json", "hyperfine/1.20.json", "hyperfine/2.0.json"];
 const GATE: &str = "--input new --baseline old --fail-on-regression";
@@ -152,6 +153,20 @@ fn every_prefix_is_refused() {
         for length in 0..text.len() {
             let error = format!("{:#}", read(&text.as_bytes()[..length]).unwrap_err());
             assert!(error.contains("cut short") || length < "{\"schema_version\"".len(), "{length}: {error}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn damage_gives_finite_values_or_an_error_that_names_the_file(
+        text in prop::sample::select(&FILES[..]).prop_flat_map(mangled)
+    ) {
+        match read(&text) {
+            Ok((values, _)) => prop_assert!(values.values().all(|(number, _)| number.to_f64().is_finite())),
+            Err(error) => prop_assert!(format!("{error:#}").starts_with('f'), "{error:#}"),
         }
     }
 }
