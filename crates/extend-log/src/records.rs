@@ -1,8 +1,11 @@
 //! The records that the log, CSV and JSON list, made one at a time.
 
 use anyhow::Result;
+use shared::base::Warnings;
 
+use crate::compute::groups::Groups;
 use crate::compute::join::{Joined, Joiner};
+use crate::compute::summary::Group;
 use crate::model::load::Load;
 use crate::model::record::{Fields, Record};
 use crate::model::sweep::{Entry, Sweep};
@@ -59,6 +62,14 @@ impl Records {
                 })
             }
         }
+    }
+
+    /// The records by configuration, for the summary.
+    pub fn groups(&mut self, sweep: &Sweep, warnings: &mut Warnings) -> Result<Vec<Group>> {
+        let Self::Joined(spool) = self else { return Groups::of_configurations(sweep).finish(warnings) };
+        let mut groups = Groups::empty(sweep);
+        spool.replay_records(|record| groups.add(record, warnings))?;
+        groups.finish(warnings)
     }
 
     pub fn for_each_row(&mut self, sweep: &Sweep, mut each: impl FnMut(Row<'_>) -> Result<()>) -> Result<()> {

@@ -2,6 +2,8 @@
 
 pub mod groups;
 pub mod join;
+pub mod repeats;
+pub mod series;
 pub mod summary;
 pub mod timeline;
 pub mod totals;

@@ -39,7 +39,7 @@ pub fn of(groups: &[Group], chosen: &[String]) -> Result<Summary> {
 }
 
 /// Load goes by `usr` or by `cpu_usr`, unless an attribute has that name.
-fn columns<'a>(groups: &'a [Group], chosen: &[String]) -> Result<Vec<(&'a Measure, Field)>> {
+pub fn columns<'a>(groups: &'a [Group], chosen: &[String]) -> Result<Vec<(&'a Measure, Field)>> {
     let values = || groups.iter().flat_map(|group| &group.values);
     let all: BTreeSet<&Measure> = values().map(|(measure, _)| measure).collect();
     let is_own = |measure: &Measure| !matches!(measure, Measure::Attribute(_));

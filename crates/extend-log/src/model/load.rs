@@ -115,6 +115,10 @@ impl Load {
         self.measures.iter().zip(self.values.iter().copied()).filter(|(_, value)| value.is_finite())
     }
 
+    pub fn get(&self, measure: &Measure) -> Option<f64> {
+        self.known().find(|(own, _)| *own == measure).map(|(_, value)| value)
+    }
+
     /// The load as the attributes of a log's record.
     pub fn attributes(&self) -> Fields {
         let attribute = |(measure, value): (&Measure, f64)| match measure {

@@ -142,9 +142,10 @@ impl<'a, F: FnMut(Vec<PathBuf>)> Configurations<'a, F> {
         if id == next {
             let paths = self.source.paths(&values);
             if paths.is_empty() {
-                let message =
-                    format_args!("{at}: the record's values lead outside INDIR, so it gets no load");
-                warnings.add("records that lead outside INDIR", message);
+                let message = format_args!(
+                    "{at}: the record's values lead outside the folder of recordings, so it gets no load"
+                );
+                warnings.add("records that lead outside the folder", message);
             }
             (self.on_recording)(paths);
         }

@@ -65,7 +65,8 @@ pub fn scan(
         }
     }
     if scanner.configurations.list.is_empty() {
-        let no_record = "no usable record of the form '[::] name | params | attributes'";
+        let no_record = "no usable record of the form '[::] name | params | attributes'; \
+                         if this is a recording, give it alone, or several as one quoted pattern, as in 'runs/*.txt'";
         bail!("{}: {}", input.name(), scanner.first_mismatch.as_deref().unwrap_or(no_record));
     }
     warnings.append(scanner.unmatched);

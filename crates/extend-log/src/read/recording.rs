@@ -160,7 +160,7 @@ impl Tally {
         let skipped = [
             (self.impossible, "whose percentages are impossible, as after a reboot or a counter that fell"),
             (self.without_length, "whose interval has no length"),
-            (self.without_load, "without CPU load"),
+            (self.without_load, "without CPU load, or without the number of CPUs"),
         ];
         for (count, why) in skipped.into_iter().filter(|(count, _)| *count > 0) {
             let samples = counted(count, "sample");

@@ -23,7 +23,7 @@ impl FromStr for Template {
 
     fn from_str(template: &str) -> Result<Self, Self::Err> {
         if !stays_inside(Path::new(template)) {
-            return Err("it must name a file inside INDIR, without '..' or a leading '/'");
+            return Err("it must name a file inside the folder, without '..' or a leading '/'");
         }
         let mut pieces = template.split('{');
         let mut texts = vec![pieces.next().unwrap_or_default().to_owned()];

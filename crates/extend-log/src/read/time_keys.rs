@@ -32,13 +32,7 @@ struct Moment {
 
 impl TimeKeys {
     pub fn in_system_zone(start: String, end: String) -> Result<Self> {
-        let zone = match (TimeZone::try_system(), std::env::var_os("TZ")) {
-            (Ok(zone), _) => zone,
-            (Err(_), Some(name)) => bail!("TZ={}: no such time zone", name.display()),
-            // As the C library does on a machine without /etc/localtime.
-            (Err(_), None) => TimeZone::UTC,
-        };
-        Ok(Self { start, end, zone })
+        Ok(Self { start, end, zone: system_zone()? })
     }
 
     pub fn names(&self) -> [&[u8]; 2] {
@@ -80,6 +74,15 @@ impl TimeKeys {
             })?,
         };
         Ok(Moment { instant, is_absolute: offset.is_some() })
+    }
+}
+
+pub fn system_zone() -> Result<TimeZone> {
+    match (TimeZone::try_system(), std::env::var_os("TZ")) {
+        (Ok(zone), _) => Ok(zone),
+        (Err(_), Some(name)) => bail!("TZ={}: no such time zone", name.display()),
+        // As the C library does on a machine without /etc/localtime.
+        (Err(_), None) => Ok(TimeZone::UTC),
     }
 }
 

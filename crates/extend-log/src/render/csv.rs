@@ -12,7 +12,7 @@ use crate::model::sweep::Sweep;
 use crate::records::Records;
 
 /// Records that each bring a new key would make the table grow with the square of the log.
-const MAX_COLUMNS: usize = 4096;
+pub const MAX_COLUMNS: usize = 4096;
 
 type Keys = BTreeSet<Vec<u8>>;
 

@@ -5,12 +5,10 @@ use shared::experiment::{Field, Row, Summary};
 use shared::number::quantity::decimals_for;
 use shared::table::{Cell, Table};
 
+use super::is_visible;
 use crate::compute::summary::CPUS;
 
-/// A part of the load that stays below this share of the greatest would be a line along the axis.
-const VISIBLE_SHARE: f64 = 0.05;
-
-pub fn table(summary: &Summary) -> Table {
+pub fn table(summary: &Summary, title: &str) -> Table {
     let params = summary.param_columns();
     let names = summary.fields.iter().map(|field| field.name.as_str());
     let decimals: Vec<usize> = summary.fields.iter().map(|field| decimals(summary, field)).collect();
@@ -22,7 +20,7 @@ pub fn table(summary: &Summary) -> Table {
         params.cells(&rows[0].params).chain(means).collect()
     };
     let rows = summary.rows.chunks(summary.fields.len().max(1)).map(cells);
-    params.table("Means by configuration, with load in CPUs", names).with_rows(rows)
+    params.table(title, names).with_rows(rows)
 }
 
 /// The same throughout a column, so that its points line up. Only a tiny value takes more.
@@ -38,6 +36,6 @@ pub fn chart(summary: &Summary, is_chosen: bool) -> Chart {
     let mut fields = summary.fields.clone();
     fields.retain(|field| is_chosen || !is_left_out(&field.name));
     let greatest = fields.iter().filter(|field| field.unit == CPUS).map(peak).fold(0.0, f64::max);
-    fields.retain(|field| is_chosen || field.unit != CPUS || peak(field) >= VISIBLE_SHARE * greatest);
+    fields.retain(|field| is_chosen || field.unit != CPUS || is_visible(peak(field), greatest));
     summary.chart("CPU load", &fields)
 }

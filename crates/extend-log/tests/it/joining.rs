@@ -61,7 +61,7 @@ fn no_value_leads_outside_the_folder() {
             .run(BY_N)
             .exits(1, "log:1: the record's values lead outside");
     }
-    sandbox.run("log m --mpstat-file ../{n}.json").exits(2, "inside INDIR");
+    sandbox.run("log m --mpstat-file ../{n}.json").exits(2, "inside the folder");
 }
 
 #[test]

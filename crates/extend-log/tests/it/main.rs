@@ -3,6 +3,7 @@ mod contract;
 #[path = "../../../../shared/tests/support/mod.rs"]
 mod support;
 
+mod alone;
 mod casts;
 mod cuts;
 mod joining;

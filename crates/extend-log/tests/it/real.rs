@@ -36,6 +36,10 @@ fn text_and_json_of_one_sar_data_file_give_the_same_load() {
     let expected = [samples, joined].map(|flags| load_of("sadf -j data -- -u ALL -P ALL", flags));
     assert!(expected[0].as_array().unwrap().len() == 4 && expected[1][0]["cpu_idle"].is_f64());
 
+    for printer in ["sadf -d", "sadf -dU", "sadf -dT"].map(|sadf| format!("{sadf} data -- -A")) {
+        assert_eq!([samples, joined].map(|flags| load_of(&printer, flags)), expected, "{printer}");
+    }
+
     for locale in ["C", "de_DE", "en_IN", "en_US", "ja_JP"] {
         sandbox.shell(&format!("localedef -i {locale} -f UTF-8 ./{locale}.UTF-8")).succeeds();
         let sar = format!("env LOCPATH=. LC_ALL={locale}.UTF-8 sar -A -f data");
@@ -49,4 +53,26 @@ fn text_and_json_of_one_sar_data_file_give_the_same_load() {
         assert!(text[3][in_text].is_f64());
         assert_eq!(column(&text, in_text), column(&json, in_json));
     }
+}
+
+#[test]
+#[ignore = "needs sar and iostat"]
+fn a_part_and_its_mean_are_sars_own() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("export LC_ALL=C; sar -o data 1 5 && sar -u ALL -P ALL -f data >all.txt").succeeds();
+    let records = sandbox.json("all.txt")["records"].clone();
+    let [from, to] =
+        [0, 3].map(|sample| records[sample]["timestamp"].as_str().unwrap().rsplit(' ').next().unwrap());
+    let chosen =
+        sandbox.shell(&format!("LC_ALL=C sar -u ALL -P ALL -f data -s {from} -e {to} | tee part.txt")).out;
+    let [ours, sars] =
+        [&format!("all.txt --from {from} --to {to}"), "part.txt"].map(|args| sandbox.json(args));
+    assert_eq!(column(&ours["records"], "attribute"), column(&sars["records"], "attribute"));
+
+    let averages = chosen.lines().filter(|line| line.starts_with("Average:"));
+    let idle: Vec<f64> = averages.filter_map(|line| line.rsplit(' ').next()?.parse().ok()).skip(1).collect();
+    let mean: f64 = crate::summary::rows(sandbox.run("part.txt --fields idle"))[1][5..].parse().unwrap();
+    assert!((mean - idle.iter().sum::<f64>() / 100.0).abs() < 0.02 * idle.len() as f64, "{mean}\n{chosen}");
+
+    sandbox.shell("iostat 1 2 | extend-log -").exits(1, "iostat's output");
 }

@@ -5,7 +5,7 @@ use crate::joining::{BY_N, loads};
 use crate::support::{Run, Sandbox};
 
 /// The header and the rows, with one space between cells.
-fn rows(run: Run) -> Vec<String> {
+pub fn rows(run: Run) -> Vec<String> {
     let lines = run.out.lines().skip(1).filter(|line| !line.starts_with("--"));
     lines.map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
 }
@@ -67,14 +67,14 @@ fn fields_that_cannot_be_shown_are_explained() {
 }
 
 /// The texts of a chart.
-fn texts(sandbox: &Sandbox, args: &str) -> Vec<String> {
+pub fn texts(sandbox: &Sandbox, args: &str) -> Vec<String> {
     let svg = sandbox.run(&format!("{args} --format svg")).quietly().out;
     let ends = svg.split("</text>").filter_map(|before| before.rsplit('>').next());
     ends.map(str::to_owned).collect()
 }
 
 #[track_caller]
-fn assert_shows(texts: &[String], shown: &[&str], left_out: &[&str]) {
+pub fn assert_shows(texts: &[String], shown: &[&str], left_out: &[&str]) {
     let has = |text: &&str| texts.iter().any(|own| own == text);
     assert!(shown.iter().all(has) && !left_out.iter().any(has), "{texts:?}");
 }

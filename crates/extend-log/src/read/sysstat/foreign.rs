@@ -5,7 +5,7 @@
 use bstr::ByteSlice;
 
 /// Any of the marks tells the layout, and the first layout that fits is the one.
-const LAYOUTS: [(&[&str], &str); 8] = [
+const LAYOUTS: [(&[&str], &str); 9] = [
     (
         &["[::]"],
         "this is a benchmark's log, and no recording of load; a log comes first, and its recordings after it",
@@ -29,11 +29,19 @@ const LAYOUTS: [(&[&str], &str); 8] = [
         "this is sadf's -p, -r, -x or -h layout; give sadf -j FILE -- -u ALL -P ALL, or the same with -d",
     ),
     (
+        &["# hostname", "interval;timestamp"],
+        "this is sadf -d's layout, but without a whole sample of CPU load, or with its columns changed; \
+         give sadf -d FILE -- -u ALL -P ALL as it is printed",
+    ),
+    (
         &[" swpd "],
         "this is vmstat's output, which does not give the number of CPUs; record with mpstat -P ALL 1",
     ),
     (&["%Cpu", "Cpu(s):"], "this is top's output; record with mpstat -P ALL 1"),
-    (&["%CPU"], "this is the load of single processes, as from pidstat or ps; record with mpstat -P ALL 1"),
+    (
+        &["%CPU", "task-cpu-load"],
+        "this is the load of single processes, as from pidstat or ps; record with mpstat -P ALL 1",
+    ),
 ];
 
 const STAMPED_JSON: &str = "the JSON has a prefix before each line; \
