@@ -10,11 +10,13 @@ pub mod read;
 mod render;
 pub mod times;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use shared::base::progress;
 use shared::base::{Outcome, Warnings};
+use shared::experiment::Filter;
 use shared::io::output::Output;
 use shared::report::Format;
 
@@ -26,10 +28,11 @@ use crate::read::results::{self, Results};
 use crate::read::run_folder::{self, COMMAND_FILE, OUTCOME_FILE};
 use crate::read::select;
 use crate::read::tree::Tree;
-use crate::render::{Commands, Runs, TimesReport};
+use crate::render::{Commands, Runs, StudyReport, TimesReport};
+use crate::times::Study;
 
 pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
-    let Options { path, query, choice, extras, destination, .. } = options;
+    let Options { extras, destination, .. } = options;
     let output = &destination.output;
     output.refuse_inputs(files_of_spec_near(output))?;
     match &options.task {
@@ -49,16 +52,19 @@ pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
             Ok(Outcome::Done)
         }
         Task::Times { baseline } => {
-            let request = times::Request {
-                path,
-                query,
-                choice,
-                baseline: baseline.as_ref(),
-                instructions: extras.instructions,
-            };
-            let times = progress::during("reading", || times::gather(&request, warnings))?;
-            output.refuse_inputs(&times.inputs)?;
-            destination.write(&mut TimesReport { times: &times, extras: *extras }, warnings)
+            let study = study(options, baseline.as_ref(), &mut Filter::default(), warnings)?;
+            destination.write(&mut TimesReport { times: &study.runs[0], extras: *extras }, warnings)
+        }
+        Task::Study { baseline, measures, view } => {
+            let mut filter = view.filter();
+            let mut study = study(options, baseline.as_ref(), &mut filter, warnings)?;
+            study.name_runs(options.queries.len() > 1)?;
+            let usual = study.usual_measures(extras.instructions);
+            let summary =
+                study.summary(if measures.is_empty() { &usual } else { measures }, extras.classes, warnings);
+            let summary = filter.keep(summary, warnings)?;
+            study.runs.retain(|times| filter.keeps(&times.params));
+            destination.write(&mut StudyReport { runs: &study.runs, summary: &summary, view }, warnings)
         }
         Task::ListFolders => {
             let runs = progress::during("searching", || list_folders(options, warnings))?;
@@ -71,13 +77,26 @@ pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
     }
 }
 
+fn study(
+    options: &Options,
+    baseline: Option<&OsString>,
+    filter: &mut Filter,
+    warnings: &mut Warnings,
+) -> Result<Study> {
+    let Options { path, queries, choice, extras, destination, .. } = options;
+    let request = times::Request { path, queries, choice, baseline, instructions: extras.instructions };
+    let study = progress::during("reading", || times::gather(&request, filter, warnings))?;
+    destination.output.refuse_inputs(&study.inputs)?;
+    Ok(study)
+}
+
 fn rows(options: &Options, warnings: &mut Warnings) -> Result<Vec<Row>> {
     if options.path.is_file() {
         bail!("{}: not a folder; for a result file, add --times", options.path.display());
     }
     let rows = progress::during("reading", || {
         let tree = Tree::open(&options.path, warnings)?;
-        collect::rows(&tree, &options.query, &options.choice, options.extras, warnings)
+        collect::rows(&tree, &options.queries[0], &options.choice, options.extras, warnings)
     })?;
     let dirs = rows.iter().filter_map(|row| row.dir.as_deref());
     let control_files = dirs.flat_map(|dir| [dir.join(COMMAND_FILE), dir.join(OUTCOME_FILE)]);
@@ -95,15 +114,15 @@ fn list_folders(options: &Options, warnings: &mut Warnings) -> Result<Vec<Listed
     if !tree.has_runs() {
         return list_results(options, warnings);
     }
-    let runs = select::list(&tree, &options.choice.among(&tree.workloads)?, &options.query, warnings);
+    let runs = select::list(&tree, &options.choice.among(&tree.workloads)?, &options.queries[0], warnings);
     if runs.is_empty() { Err(select::nothing_matches(&tree)) } else { Ok(runs) }
 }
 
 fn list_results(options: &Options, warnings: &mut Warnings) -> Result<Vec<ListedRun>> {
-    let results = Results::open(&options.path, options.query.number, warnings)?;
+    let results = Results::open(&options.path, options.queries[0].number, warnings)?;
     options.destination.output.refuse_inputs(&results.files)?;
     results.warn_of_unreadable_since(None, warnings);
-    times::list(&results, &options.query, &options.choice)
+    times::list(&results, &options.queries[0], &options.choice)
 }
 
 /// The files of SPEC's that the output could be, whether or not they belong to the run that is read.

@@ -196,6 +196,18 @@ impl TimedRun {
         catalog::editions_of(self.timings.iter().map(|timing| &*timing.workload.name))
     }
 
+    pub fn shares_a_workload_with(&self, other: &Self) -> bool {
+        self.timings.iter().any(|timing| other.timing(&timing.workload).is_some())
+    }
+
+    /// Whether the two are one run, perhaps read from two copies of its files.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let is_in_other = |own: &Timing| {
+            other.timing(&own.workload).is_some_and(|other| other.iterations == own.iterations)
+        };
+        self.id == other.id && self.timings.iter().all(is_in_other)
+    }
+
     /// Whether one of the two ran a workload for rate that the other ran for speed.
     pub fn has_other_mode_than(&self, other: &Self) -> bool {
         let modes = |own: &Timing| own.mode.zip(other.timing(&own.workload)?.mode);

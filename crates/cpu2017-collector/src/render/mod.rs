@@ -14,7 +14,7 @@ use shared::table::{Cell, CsvWriter, Table};
 
 pub use self::commands::Commands;
 pub use self::runs::Runs;
-pub use self::times::TimesReport;
+pub use self::times::{StudyReport, TimesReport};
 
 /// This tool has no format of its own: the original's layout is its CSV.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,9 +30,7 @@ impl ValueEnum for NoLayout {
     }
 }
 
-impl Layout for NoLayout {
-    const HAS_CHART: bool = false;
-}
+impl Layout for NoLayout {}
 
 /// A column's name, whether it is shown, and one row's cell in it.
 type Column = (&'static str, bool, Cell);

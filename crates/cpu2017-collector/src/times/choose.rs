@@ -9,7 +9,7 @@ use shared::base::text;
 use crate::model::catalog::{Choice, Filter, Workload};
 use crate::model::query::{self, ListedRun, Query, only};
 use crate::model::run_name::{Size, Tune};
-use crate::model::timing::TimedRun;
+use crate::model::timing::{Mode, TimedRun};
 use crate::read::results::Results;
 
 /// A run, and the workloads of its edition that the user wants.
@@ -28,6 +28,21 @@ pub fn newest<'a>(
         (Some(&run.id.experiment.label) == baseline_label, run.id.experiment.tune != Tune::Base)
     };
     fits.into_iter().min_by_key(rank).ok_or_else(|| nothing_matches(results))
+}
+
+/// Fails unless the runs can stand side by side.
+pub fn check_alike<'a>(runs: impl Iterator<Item = &'a TimedRun> + Clone) -> Result<()> {
+    only("--size", runs.clone().map(|run| run.id.experiment.size), |size| size.name().to_owned())?;
+    let first_in = |mode| {
+        runs.clone()
+            .flat_map(|run| &run.timings)
+            .find(|timing| timing.workload.is_of_cpu2006() && timing.mode == Some(mode))
+    };
+    if let Some((rate, speed)) = first_in(Mode::Rate).zip(first_in(Mode::Speed)) {
+        let (rate, speed) = (rate.source.path.display(), speed.source.path.display());
+        bail!("{rate} is a rate run and {speed} a speed run, and those are never compared");
+    }
+    Ok(())
 }
 
 /// Every run that fits, newest first.
@@ -76,7 +91,7 @@ pub fn baseline_labelled<'a>(results: &'a Results, label: &OsString, own: &Timed
 fn is_comparable(run: &TimedRun, own: &TimedRun) -> bool {
     run.id.experiment.size == own.id.experiment.size
         && !run.has_other_mode_than(own)
-        && own.timings.iter().any(|timing| run.timing(&timing.workload).is_some())
+        && own.shares_a_workload_with(run)
 }
 
 fn nothing_to_compare(results: &Results, subject: &str, own: &TimedRun) -> String {

@@ -105,18 +105,25 @@ fn warn_of_mismatches(
     pairs: &[(&Timing, &Timing)],
     warnings: &mut Warnings,
 ) {
+    let Some(path) = own.run.timings.first().map(|timing| timing.source.path.display()) else { return };
     for (side, other, name) in [(own, baseline, "this run"), (baseline, own, "the baseline")] {
         let alone = side.run.timings.iter().map(|timing| &timing.workload);
         let alone: Vec<_> = alone.filter(|workload| other.run.timing(workload).is_none()).collect();
         if !alone.is_empty() {
             let names = list(alone.iter().map(|workload| &workload.name));
-            warnings.add("unpaired workloads", format_args!("no speed-up for what only {name} has: {names}"));
+            warnings.add(
+                "unpaired workloads",
+                format_args!("{path}: no speed-up for what only {name} has: {names}"),
+            );
         }
     }
     let (tune, baseline_tune) = (own.run.id.experiment.tune, baseline.run.id.experiment.tune);
     if tune != baseline_tune {
-        let message =
-            format_args!("the baseline has no {} run, so its {} is taken", tune.name(), baseline_tune.name());
+        let message = format_args!(
+            "{path}: the baseline has no {} run, so its {} is taken",
+            tune.name(),
+            baseline_tune.name()
+        );
         warnings.add("unlike runs", message);
     }
     for (own, baseline) in pairs.iter().filter(|(own, baseline)| own.ratio().and(baseline.ratio()).is_none())
@@ -126,7 +133,7 @@ fn warn_of_mismatches(
         {
             let name = &own.workload.name;
             let message = format_args!(
-                "{name} has no speed-up: times of {copies} and of {baseline_copies} copies cannot be compared"
+                "{path}: {name} has no speed-up: times of {copies} and of {baseline_copies} copies cannot be compared"
             );
             warnings.add("unlike runs", message);
         }

@@ -2,11 +2,15 @@
 
 use shared::base::Warnings;
 use shared::base::text::{counted, list};
+use shared::experiment::{Params, Run};
 
+use super::Times;
+use super::baseline::agrees;
 use super::score::{Score, Scored};
 use crate::model::catalog::{Choice, Workload};
 use crate::model::status::Status;
 use crate::model::timing::{Source, SourceKind, Timing, Validity};
+use crate::read::results::Results;
 
 pub fn warn(scored: &Scored, wanted: &[Workload], warnings: &mut Warnings) {
     let mut add = |kind, source: &Source, fault: Option<String>| {
@@ -38,6 +42,15 @@ pub fn warn_of_absent(scored: &Scored, wanted: &[Workload], choice: &Choice, war
         let (count, names) =
             (counted(absent.len(), "workload"), list(absent.iter().map(|absent| &absent.name)));
         warnings.add("missing runs", format_args!("the newest run that fits lacks {count}: {names}"));
+    }
+}
+
+/// Warns of what a baseline's pattern matched, and no run is compared with.
+pub fn warn_of_unused(places: &[Run<Results>], runs: &[Times], warnings: &mut Warnings) {
+    let is_used = |place: &Params| runs.iter().any(|times| agrees(place, &times.params));
+    for place in places.iter().filter(|place| !is_used(&place.params)) {
+        let message = format_args!("the baseline {} has no run to be compared with", place.name());
+        warnings.add("baselines without a run", message);
     }
 }
 

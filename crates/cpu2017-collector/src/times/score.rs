@@ -38,6 +38,13 @@ impl Scored {
         Self { run, scores }
     }
 
+    /// Adds the workloads of another file, such as the other suite's.
+    pub fn joined(mut self, other: Self) -> Self {
+        self.run.timings.extend(other.run.timings);
+        self.scores.extend(other.scores);
+        self
+    }
+
     pub fn score(&self, suite: Option<Suite>) -> Option<&Score> {
         self.scores.iter().find(|score| Some(score.suite) == suite)
     }

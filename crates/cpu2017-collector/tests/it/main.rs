@@ -11,6 +11,7 @@ mod jobs;
 mod outcomes;
 mod prefixes;
 mod reports;
+mod studies;
 mod times;
 
 const JOB: &str = "cpu2017 --size test --workloads 505 --status --instructions";

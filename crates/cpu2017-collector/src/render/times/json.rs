@@ -62,11 +62,25 @@ struct ScoreEntry<'a> {
     missing: &'a [&'a str],
 }
 
-pub fn write(object: &mut Object<'_>, Times { own, comparison, .. }: &Times) -> Result<()> {
+#[derive(Serialize)]
+pub struct TimesEntry<'a> {
+    run: RunEntry,
+    baseline: Option<RunEntry>,
+    workloads: Vec<WorkloadEntry<'a>>,
+    scores: Vec<SuiteEntry<'a>>,
+}
+
+pub fn write(object: &mut Object<'_>, times: &Times) -> Result<()> {
+    let TimesEntry { run, baseline, workloads, scores } = entry(times);
+    object.field("run", run)?;
+    object.field("baseline", baseline)?;
+    object.list("workloads", workloads)?;
+    object.list("scores", scores)
+}
+
+pub fn entry(Times { own, comparison, .. }: &Times) -> TimesEntry<'_> {
     let (comparison, baseline) =
         (comparison.as_ref(), comparison.as_ref().map(|comparison| &comparison.baseline));
-    object.field("run", RunEntry::from(own.run.listed()))?;
-    object.field("baseline", baseline.map(|baseline| RunEntry::from(baseline.run.listed())))?;
     let workloads = own.run.timings.iter().map(|own| {
         let change = comparison.map(|comparison| comparison.speedup(&own.workload)).unwrap_or_default();
         WorkloadEntry {
@@ -80,7 +94,6 @@ pub fn write(object: &mut Object<'_>, Times { own, comparison, .. }: &Times) -> 
             instructions_change_percent: change.instructions.percent,
         }
     });
-    object.list("workloads", workloads)?;
     let suites = own.scores.iter().map(|own| {
         let change = comparison.map(|comparison| comparison.suite_speedup(own.suite));
         SuiteEntry {
@@ -92,7 +105,12 @@ pub fn write(object: &mut Object<'_>, Times { own, comparison, .. }: &Times) -> 
             instructions_change_percent: change.and_then(|change| change.instructions.percent),
         }
     });
-    object.list("scores", suites)
+    TimesEntry {
+        run: own.run.listed().into(),
+        baseline: baseline.map(|baseline| baseline.run.listed().into()),
+        workloads: workloads.collect(),
+        scores: suites.collect(),
+    }
 }
 
 fn timing(timing: &Timing) -> TimingEntry {

@@ -2,6 +2,7 @@
 
 mod csv;
 mod json;
+mod study;
 mod tables;
 
 use std::io::Write;
@@ -11,6 +12,7 @@ use shared::report::Report;
 use shared::report::json::Object;
 use shared::table::Page;
 
+pub use self::study::StudyReport;
 use super::NoLayout;
 use crate::collect::Extras;
 use crate::times::Times;

@@ -8,7 +8,7 @@ use crate::collect::Extras;
 use crate::model::status::Status;
 use crate::model::timing::{Iteration, TimedRun, Timing};
 use crate::render::runs::RunEntry;
-use crate::render::table;
+use crate::render::{Column, table};
 use crate::times::Times;
 use crate::times::compare::Comparison;
 use crate::times::score::{Score, Scored};
@@ -37,7 +37,7 @@ fn side(page: &mut Page<'_>, role: &str, scored: &Scored, extras: Extras) -> Res
         return page.paragraph("Only reference runs have ratios and a score.");
     }
     if !scored.scores.is_empty() {
-        page.table(&scores(&scored.scores))?;
+        page.table(&table("", &scored.scores, score_columns).without_blank_columns())?;
     }
     for Score { suite, missing, .. } in scored.scores.iter().filter(|score| !score.missing.is_empty()) {
         page.paragraph(&format!("{} has no score without {}.", suite.class, missing.join(", ")))?;
@@ -81,25 +81,22 @@ fn iterations(timing: &Timing) -> Cell {
     timing.iterations.iter().map(text).collect::<Vec<_>>().join(" / ").into()
 }
 
-fn scores(scores: &[Score]) -> Table {
-    let table = table("", scores, |score| {
-        let places = score.value.and_then(|value| score.source.places_of(value));
-        let note = match (score.is_estimate(), score.is_valid()) {
-            (true, _) => "estimate".into(),
-            (_, Some(false)) => "not valid".into(),
-            _ => Cell::Blank,
-        };
-        [
-            ("suite", true, score.suite.class.into()),
-            (
-                "score",
-                true,
-                Cell::rounded(score.value, places.unwrap_or(if score.is_estimate() { 2 } else { 6 })),
-            ),
-            ("note", true, note),
-        ]
-    });
-    table.without_blank_columns()
+pub fn score_columns(score: &Score) -> [Column; 3] {
+    let places = score.value.and_then(|value| score.source.places_of(value));
+    let note = match (score.is_valid(), score.is_estimate()) {
+        (Some(false), _) => "not valid".into(),
+        (_, true) if places.is_none() => "estimate".into(),
+        _ => Cell::Blank,
+    };
+    [
+        ("suite", true, score.suite.class.into()),
+        (
+            "score",
+            true,
+            Cell::rounded(score.value, places.unwrap_or(if score.is_estimate() { 2 } else { 6 })),
+        ),
+        ("note", true, note),
+    ]
 }
 
 fn speedups(own: &Scored, comparison: &Comparison, extras: Extras) -> Table {
@@ -130,7 +127,7 @@ fn speedups(own: &Scored, comparison: &Comparison, extras: Extras) -> Table {
 }
 
 /// Names the runs by their labels or, if those are alike, by their files.
-fn speedup_title(own: &TimedRun, baseline: &TimedRun) -> String {
+pub fn speedup_title(own: &TimedRun, baseline: &TimedRun) -> String {
     let (own, baseline) = (RunEntry::from(own.listed()), RunEntry::from(baseline.listed()));
     let name = |run: &RunEntry| match run.files.first() {
         Some(file) if own.label == baseline.label => file.clone(),
