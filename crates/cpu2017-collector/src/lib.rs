@@ -24,10 +24,10 @@ use crate::cli::{Options, Task};
 use crate::model::command::{Command, Row};
 use crate::model::query::ListedRun;
 use crate::read::result_file::ResultFile;
-use crate::read::results::{self, Results};
+use crate::read::results::Results;
 use crate::read::run_folder::{self, COMMAND_FILE, OUTCOME_FILE};
-use crate::read::select;
 use crate::read::tree::Tree;
+use crate::read::{invocation, select};
 use crate::render::{Commands, Runs, StudyReport, TimesReport};
 use crate::times::Study;
 
@@ -131,6 +131,6 @@ fn files_of_spec_near(output: &Output) -> Vec<PathBuf> {
         output.path.as_deref().filter(|path| *path != Path::new("-")).unwrap_or(Path::new("/dev/stdout"));
     let Ok(file) = named.canonicalize() else { return Vec::new() };
     let mut files = file.parent().map(run_folder::files_of_the_run).unwrap_or_default();
-    files.extend(ResultFile::named(&file).filter(results::is_result).map(|result| result.path));
+    files.extend(ResultFile::named(&file).filter(invocation::is_result).map(|result| result.path));
     files
 }

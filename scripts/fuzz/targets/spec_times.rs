@@ -1,6 +1,6 @@
 #![no_main]
 
-use cpu2017_collector::read::results::{read_file, runs_of_invocation};
+use cpu2017_collector::read::invocation::{read_file, runs_of_invocation};
 use cpu2017_collector::times::compare::Comparison;
 use cpu2017_collector::times::score::Scored;
 use shared::base::Warnings;

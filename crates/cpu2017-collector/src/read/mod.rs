@@ -1,6 +1,7 @@
 //! Finding SPEC's files, and a reader for each kind.
 
 pub mod folder_times;
+pub mod invocation;
 pub mod logs;
 mod paths;
 pub mod report;

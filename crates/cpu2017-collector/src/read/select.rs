@@ -136,7 +136,7 @@ pub fn nothing_matches(tree: &Tree) -> anyhow::Error {
             )
         }
         [] => anyhow!(
-            "{root}: no run folder holds a {COMMAND_FILE}; --status shows what failed to build, \
+            "{root}: no run folder holds a usable {COMMAND_FILE}; --status shows what failed to build, \
              and --times reads result files"
         ),
         runs => query::nothing_matches(&tree.root, runs),

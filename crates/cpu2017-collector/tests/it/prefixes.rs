@@ -1,6 +1,6 @@
 //! Any prefix of a file gives the values of its whole lines, or a warning.
 
-use cpu2017_collector::read::results::{read_file, runs_of_invocation};
+use cpu2017_collector::read::invocation::{read_file, runs_of_invocation};
 use cpu2017_collector::times::score::Scored;
 use proptest::test_runner::TestRunner;
 use proptest::{prop_assert, prop_assert_eq};

@@ -1,6 +1,6 @@
 //! Text and CSV reports. Those in `reports/` hold the runs of `results/`, and one more.
 
-use cpu2017_collector::read::results::read_file;
+use cpu2017_collector::read::invocation::read_file;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use shared::io::input::Input;

@@ -1,6 +1,6 @@
 //! `--times`. The scores in `results/` were worked out with SPEC's arithmetic when the files were written.
 
-use cpu2017_collector::read::results::read_file;
+use cpu2017_collector::read::invocation::read_file;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use shared::io::input::Input;
