@@ -7,6 +7,7 @@ mod model;
 pub mod read;
 mod render;
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, bail};
@@ -19,7 +20,7 @@ use crate::compute::measure::{MAX_VALUES, Measured};
 use crate::compute::results::Results;
 use crate::model::cores::Cores;
 use crate::read::repeats;
-use crate::render::{Counters, Timelines, View};
+use crate::render::{Counters, Measurements, Timelines};
 
 pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
     let Options { runs, baseline, task, destination } = options;
@@ -39,7 +40,9 @@ pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
 }
 
 fn measure(options: &Options, measuring: &MeasureOptions, warnings: &mut Warnings) -> Result<Outcome> {
-    let MeasureOptions { query, fields, cores, baseline_cores, presentation } = measuring;
+    let MeasureOptions { query, fields, cores, baseline_cores, outline, filter, presentation } = measuring;
+    // A baseline that is among the runs has all their parameters for its metrics.
+    let params: HashMap<_, _> = options.runs.iter().map(|run| (&run.path, &run.params)).collect();
     // A comparison holds several numbers for each value.
     let (size, weight) = (AtomicUsize::new(0), if options.baseline.is_empty() { 1 } else { 3 });
     let mut side = |runs, cores: &Cores| {
@@ -53,20 +56,23 @@ fn measure(options: &Options, measuring: &MeasureOptions, warnings: &mut Warning
                      choose fewer with --cores, as in --cores none, or with --partial"
                 )));
             }
-            Ok(Measured::new(&run.name(), simulation, fields, cores, warnings))
+            let further = params.get(&run.path).into_iter().flat_map(|params| params.iter());
+            let params = run.params.iter().chain(further).collect();
+            Ok(Measured::new(&run.name(), &params, simulation, fields, cores, warnings))
         })
     };
-    let baseline = side(&options.baseline, baseline_cores).context("the baseline")?;
+    let mut baseline = side(&options.baseline, baseline_cores).context("the baseline")?;
     let mut runs = side(&options.runs, cores)?;
     repeats::check_baseline(&baseline, |run| run.fingerprint)?;
     repeats::tell_apart(&mut runs, |run| run.fingerprint)?;
+    let filter = filter.keep_runs(&mut runs, &mut baseline)?;
     if let Some(name) = unknown_name(&runs, &baseline) {
         // A mistyped name is one error, not a warning for every run as well.
         *warnings = Warnings::default();
         return Err(fields.unknown(name, &read::catalog(&runs[0].path)?));
     }
-    let results = Results::new(fields, &runs, &baseline, query.windows.is_series(), warnings)?;
-    options.destination.write(&mut View { results: &results, presentation }, warnings)
+    let results = Results::new(fields, &runs, &baseline, *outline, filter, warnings)?;
+    options.destination.write(&mut Measurements { results: &results, presentation }, warnings)
 }
 
 fn read_runs<T: Send>(

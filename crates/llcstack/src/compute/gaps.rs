@@ -13,6 +13,7 @@ use crate::model::simulation::Extent;
 pub enum Gap {
     NoUncore,
     NoCounter(String),
+    NoNumber(String),
     NoRequests,
     NoInstructions,
     NoTime,
@@ -27,6 +28,10 @@ impl fmt::Display for Gap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::NoUncore => "no uncore statistics",
+            Self::NoNumber(name) => return write!(f, "the parameter {} is no number", excerpt(name)),
+            Self::NoCounter(name) if !name.contains('.') => {
+                return write!(f, "no parameter {}", excerpt(name));
+            }
             Self::NoCounter(name) => return write!(f, "no counter {}", excerpt(name)),
             Self::NoRequests => "no requests",
             Self::NoInstructions => "no instructions",
@@ -68,7 +73,7 @@ impl<'a> Gaps<'a> {
     pub fn warn(&self, dir: &str, windows: &[&Extent], warnings: &mut Warnings) {
         for (gap, Affected { fields, places }) in &self.in_windows {
             let when = match (gap, places.first(), places.len()) {
-                (Gap::NoUncore | Gap::NoCounter(_), ..) | (_, None, _) => String::new(),
+                (Gap::NoUncore | Gap::NoCounter(_) | Gap::NoNumber(_), ..) | (_, None, _) => String::new(),
                 (_, Some(&only), 1) => format!(" in {}", windows[only]),
                 (_, Some(&first), all) => {
                     format!(" in {} and {}", windows[first], counted(all - 1, "more window"))

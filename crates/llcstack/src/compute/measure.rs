@@ -3,6 +3,7 @@
 use std::iter;
 
 use shared::base::Warnings;
+use shared::experiment::Params;
 
 use crate::compute::gaps::Gaps;
 use crate::compute::latency::Latency;
@@ -13,6 +14,7 @@ use crate::model::simulation::{Extent, Fingerprint, Settings, Simulation, Window
 
 pub struct Measured {
     pub llc: String,
+    pub core_count: usize,
     pub settings: Settings,
     pub fingerprint: Fingerprint,
     /// Never empty.
@@ -52,28 +54,39 @@ impl Measured {
             * (VALUES_OF_A_STACK + parts + fields.shown.len())
     }
 
-    /// `dir` is for the warnings.
-    pub fn new(dir: &str, run: Simulation, fields: &Fields, cores: &Cores, warnings: &mut Warnings) -> Self {
+    /// `dir` is for the warnings, and `params` are for metrics.
+    pub fn new(
+        dir: &str,
+        params: &Params,
+        run: Simulation,
+        fields: &Fields,
+        cores: &Cores,
+        warnings: &mut Warnings,
+    ) -> Self {
         if cores.goes_beyond(run.cores) {
             let message = format_args!("{dir}: --cores names a core beyond the last, {}", run.cores - 1);
             warnings.add("runs with fewer cores", message);
         }
         let cores = cores.among(run.cores);
         let measure = |window: &Window| {
-            let on = |core| Measurement::new(Scope { run: &run, window, core }, fields);
+            let on = |core| Measurement::new(Scope { run: &run, params, window, core }, fields);
             let cores = cores.iter().map(|&core| on(Some(core))).collect();
             MeasuredWindow { extent: window.extent.clone(), all_cores: on(None), cores }
         };
         let windows: Vec<_> = run.windows.iter().map(measure).collect();
         explain_gaps(dir, &windows, fields, warnings);
-        let missing = fields.counter_names().filter(|name| run.catalog.id(name).is_none());
+        let missing = fields
+            .counter_names()
+            .filter(|name| run.catalog.id(name).is_none() && params.get(name).is_none());
         let missing_counters = missing.map(String::from).collect();
-        Self { llc: run.llc, settings: run.settings, fingerprint: run.fingerprint, windows, missing_counters }
-    }
-
-    /// Returns all cores of the first window. Outside a series that is the only window, and stands for the run.
-    pub fn whole(&self) -> &Measurement {
-        &self.windows[0].all_cores
+        Self {
+            llc: run.llc,
+            core_count: run.cores,
+            settings: run.settings,
+            fingerprint: run.fingerprint,
+            windows,
+            missing_counters,
+        }
     }
 }
 
@@ -93,7 +106,7 @@ impl MeasuredWindow {
 
 impl Measurement {
     fn new(scope: Scope<'_>, fields: &Fields) -> Self {
-        let Scope { run, window, core } = scope;
+        let Scope { run, window, core, .. } = scope;
         let latency = run.uncore.as_ref().map(|uncore| Latency::new(run, uncore, window, core, fields.unit));
         let values = scope.evaluate(&fields.formulas, latency.as_ref());
         Self {

@@ -3,7 +3,7 @@
 pub mod compare;
 pub mod gaps;
 pub mod latency;
-pub mod mean_stack;
 pub mod measure;
 pub mod results;
+pub mod summary;
 pub mod value;

@@ -1,12 +1,12 @@
 //! Everything that is to be shown: each measurement with its comparison, and the summary of all.
 
-use anyhow::Result;
-use shared::base::Warnings;
-use shared::experiment::{Experiment, Field, Incomplete, Repeats, Run, Summary};
-use shared::number::statistics::Moments;
+use anyhow::{Result, bail};
+use shared::base::{UsageError, Warnings};
+use shared::experiment::{Experiment, Filter, Incomplete, Repeats, Run, Summary};
 
 use crate::compute::compare::Comparison;
 use crate::compute::measure::{Measured, Measurement};
+use crate::compute::summary::Split;
 use crate::model::field::Fields;
 use crate::model::simulation::Extent;
 
@@ -19,7 +19,16 @@ pub struct Results<'a> {
     pub experiment: Experiment<'a, Measured>,
     /// Empty for a series, whose runs have no one value.
     pub summary: Summary,
+    pub split: Split,
     pub is_series: bool,
+}
+
+/// What the summary is made of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Outline {
+    WholeRuns,
+    ByCore,
+    Series,
 }
 
 pub struct Entry<'a> {
@@ -35,18 +44,29 @@ impl<'a> Results<'a> {
         fields: &'a Fields,
         runs: &'a [Run<Measured>],
         baseline: &'a [Run<Measured>],
-        is_series: bool,
+        outline: Outline,
+        mut filter: Filter,
         warnings: &mut Warnings,
     ) -> Result<Self> {
         let experiment = Experiment::new(runs, baseline, Repeats::EachNameApart, Incomplete::Warn, warnings)?;
-        let summary = if is_series { Summary::default() } else { summary(&experiment, fields, warnings) };
+        let split = if outline == Outline::ByCore { Split::by_core(runs) } else { Split::whole() };
+        // A series has no summary, but only a summary can tell whether the filter's keys exist.
+        let (is_series, mut unheard) = (outline == Outline::Series, Warnings::default());
+        let warnings = if is_series { &mut unheard } else { warnings };
+        let summary = filter.keep(split.summary(&experiment, fields, warnings), warnings)?;
+        let summary = if is_series { Summary::default() } else { summary };
+        let is_kept =
+            |run: &&Run<Measured>| filter.keeps(&run.params.iter().chain([("dir", &*run.name())]).collect());
         let mut entries = Vec::new();
-        for run in runs {
+        for run in runs.iter().filter(is_kept) {
             let configuration = experiment.has_baseline.then(|| experiment.configuration_of(run)).flatten();
             entries
                 .extend(Entry::all(run, configuration.map_or(&[], |configuration| &configuration.baseline)));
         }
-        Ok(Self { fields, runs, baseline, entries, experiment, summary, is_series })
+        if entries.is_empty() {
+            bail!(UsageError("--where leaves no run".to_owned()));
+        }
+        Ok(Self { fields, runs, baseline, entries, experiment, summary, split, is_series })
     }
 
     /// The entries of each window.
@@ -74,11 +94,4 @@ impl<'a> Entry<'a> {
         let windows = run.data.windows.iter();
         windows.flat_map(|window| window.measurements().map(|one| entry(&window.extent, one))).collect()
     }
-}
-
-fn summary(experiment: &Experiment<'_, Measured>, fields: &Fields, warnings: &mut Warnings) -> Summary {
-    let shown: Vec<Field> = fields.shown.iter().map(|shown| shown.field.clone()).collect();
-    Summary::new(experiment, &shown, warnings, |run, field| {
-        run.whole().value(fields.position(&field.name)?).map(Moments::one)
-    })
 }

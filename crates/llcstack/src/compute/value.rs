@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use shared::experiment::Params;
 use shared::number::expression::NoValue;
 
 use crate::compute::gaps::Gap;
@@ -41,6 +42,7 @@ fn miss_counters(cache: &str) -> [String; 3] {
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub run: &'a Simulation,
+    pub params: &'a Params,
     pub window: &'a Window,
     pub core: Option<usize>,
 }
@@ -65,6 +67,9 @@ impl Scope<'_> {
                 Formula::Ipc => self.ipc(),
                 Formula::BranchMpki => self.per_kilo_instruction(self.count(MISPREDICTIONS)),
                 Formula::CacheMpki(cache) => self.per_kilo_instruction(self.misses(cache)),
+                Formula::Counter(name) if self.params.get(name).is_some() => {
+                    self.params.number(name).ok_or_else(|| Gap::NoNumber(name.clone()))
+                }
                 Formula::Counter(name) => self.count(name),
                 Formula::Metric(expression, operands) => {
                     let operand = |index: usize| values[operands[index]].clone();

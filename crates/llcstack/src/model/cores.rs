@@ -21,6 +21,10 @@ impl Cores {
         (0..count).filter(is_chosen).collect()
     }
 
+    pub fn is_none(&self) -> bool {
+        matches!(self, Self::Listed(ranges) if ranges.is_empty())
+    }
+
     pub fn goes_beyond(&self, count: usize) -> bool {
         matches!(self, Self::Listed(ranges) if ranges.iter().any(|range| *range.end() >= count))
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use shared::experiment::{Field, Selection, nearest_name, unknown_field};
 use shared::number::expression::{Expression, Metric};
 
-use crate::model::counters::Catalog;
+use crate::model::counters::{CLOCK, Catalog};
 
 pub const LATENCY: &str = "latency";
 pub const REQUESTS: &str = "requests";
@@ -52,6 +52,7 @@ pub enum Formula {
     Ipc,
     BranchMpki,
     CacheMpki(&'static str),
+    /// A counter or, if the run has one of that name, a parameter.
     Counter(String),
     /// A user's own, with the position of the earlier formula that each of its names stands for.
     Metric(Expression, Vec<usize>),
@@ -119,6 +120,25 @@ impl Fields {
     pub fn needs_uncore(&self) -> bool {
         let mut asked = self.shown.iter().filter(|shown| shown.is_asked);
         asked.all(|shown| matches!(self.formulas[shown.formula], Formula::Latency | Formula::Requests))
+    }
+
+    /// Whether the formula's value over all cores is the sum of those on each. A metric is taken for a sum if it
+    /// doubles with the sums in it: `{cycles}/1e6` does, and `{L3.load-misses}/{L3.loads}` does not.
+    pub fn is_sum(&self, formula: usize) -> bool {
+        match &self.formulas[formula] {
+            Formula::Requests | Formula::Instructions | Formula::Cycles | Formula::Ipc => true,
+            Formula::Counter(name) => name.contains('.') && name != CLOCK,
+            Formula::Latency | Formula::Time | Formula::BranchMpki | Formula::CacheMpki(_) => false,
+            Formula::Metric(expression, operands) => {
+                let with_sums_times = |factor: f64| {
+                    let operand = |at: usize| {
+                        (at as f64 + 2.0).sqrt() * if self.is_sum(operands[at]) { factor } else { 1.0 }
+                    };
+                    expression.evaluate(|at| Some(operand(at))).ok()
+                };
+                with_sums_times(1.0).is_some_and(|once| with_sums_times(2.0) == Some(2.0 * once))
+            }
+        }
     }
 
     /// The names that were taken for counters'.

@@ -88,10 +88,6 @@ impl Windows {
         }
     }
 
-    pub fn is_series(&self) -> bool {
-        matches!(self, Self::Series(_))
-    }
-
     pub fn is_whole_roi(&self) -> bool {
         match self {
             Self::Region => true,

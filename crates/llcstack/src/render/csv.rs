@@ -59,7 +59,10 @@ pub fn fields(out: &mut dyn Write, results: &Results<'_>) -> Result<()> {
     columns.extend(["baseline", "change_percent"].into_iter().filter(|_| has_baseline));
     write(out, results, columns.into_iter().map(String::from).collect(), |entry| {
         let fields = results.fields.shown.iter().map(|shown| &shown.field).enumerate();
-        let rows = fields.map(|(position, field)| {
+        let kept = fields.filter(|(_, field)| {
+            results.is_series || results.summary.fields.iter().any(|kept| kept.name == field.name)
+        });
+        let rows = kept.map(|(position, field)| {
             let mut row = vec![
                 (&field.name).into(),
                 (&field.unit).into(),

@@ -7,7 +7,7 @@ use shared::experiment::Params;
 use shared::report::json::Object;
 use shared::table::Cell;
 
-use super::{View, cells};
+use super::{Measurements, cells};
 use crate::compute::compare::Comparison;
 use crate::compute::latency::{Latency, UNACCOUNTED};
 use crate::compute::measure::Measurement;
@@ -51,7 +51,10 @@ enum InUnit {
     Cycles { total_cycles: Option<f64>, unaccounted_cycles: Option<f64> },
 }
 
-pub fn write(object: &mut Object<'_>, View { results, presentation }: View<'_>) -> Result<()> {
+pub fn write(
+    object: &mut Object<'_>,
+    Measurements { results, presentation }: Measurements<'_>,
+) -> Result<()> {
     object.field("unit", results.fields.unit.name())?;
     object.field("baseline", results.experiment.has_baseline.then(|| presentation.baseline.join(", ")))?;
     object.list("windows", results.windows().map(|entries| WindowEntry::new(entries, results.fields)))?;

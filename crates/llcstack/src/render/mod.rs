@@ -13,8 +13,9 @@ use std::io::Write;
 use anyhow::Result;
 use clap::ValueEnum;
 use shared::chart::Chart;
-use shared::report::Report;
+use shared::experiment::Field;
 use shared::report::json::Object;
+use shared::report::{Report, Shown, View};
 use shared::table::Page;
 
 pub use self::lists::{Counters, Timelines};
@@ -34,6 +35,9 @@ pub struct Presentation {
     pub baseline: Vec<String>,
     /// Whether the original's layout names each run.
     pub has_headings: bool,
+    pub view: View,
+    /// Whether `--cores` lists some. Charts then draw those alone, since their sum would dwarf them.
+    pub lists_cores: bool,
     /// Whether tables and charts are of configurations, rather than of runs.
     pub leads_with_summary: bool,
     pub csv_rows: CsvRows,
@@ -48,12 +52,26 @@ pub enum CsvRows {
 }
 
 #[derive(Clone, Copy)]
-pub struct View<'a> {
+pub struct Measurements<'a> {
     pub results: &'a Results<'a>,
     pub presentation: &'a Presentation,
 }
 
-impl Report for View<'_> {
+impl<'a> Measurements<'a> {
+    /// Returns the summary to be written. With `is_brief`, it lacks the fields that only accompany the latency.
+    fn summary(self, is_brief: bool) -> Result<Shown<'a>> {
+        let mut shown = self.presentation.view.of(&self.results.summary)?;
+        let fields = self.results.fields;
+        let is_asked =
+            |field: &&Field| fields.position(&field.name).is_some_and(|at| fields.shown[at].is_asked);
+        if is_brief && self.results.summary.fields.iter().any(|field| is_asked(&field)) {
+            shown.fields.retain(is_asked);
+        }
+        Ok(shown)
+    }
+}
+
+impl Report for Measurements<'_> {
     type Layout = Layout;
 
     fn tables(&mut self, page: &mut Page<'_>) -> Result<()> {
@@ -64,7 +82,7 @@ impl Report for View<'_> {
         match self.presentation.csv_rows {
             CsvRows::Components => csv::components(out, self.results),
             CsvRows::Fields => csv::fields(out, self.results),
-            CsvRows::Summary => self.results.summary.write_csv(out),
+            CsvRows::Summary => self.summary(true)?.write_csv(out),
         }
     }
 
@@ -73,7 +91,7 @@ impl Report for View<'_> {
     }
 
     fn chart(&mut self) -> Result<Chart> {
-        Ok(chart::of(*self))
+        chart::of(*self)
     }
 
     fn own(&mut self, Layout::Original: Layout, out: &mut dyn Write) -> Result<()> {

@@ -5,12 +5,12 @@ use std::io::Write;
 use anyhow::Result;
 use shared::base::text::printable;
 
-use super::View;
+use super::Measurements;
 use crate::compute::latency::{Latency, Part};
 use crate::compute::results::Entry;
 use crate::model::field::Unit;
 
-pub fn write(out: &mut dyn Write, View { results, presentation }: View<'_>) -> Result<()> {
+pub fn write(out: &mut dyn Write, Measurements { results, presentation }: Measurements<'_>) -> Result<()> {
     for (index, entries) in results.windows().enumerate() {
         if presentation.has_headings {
             writeln!(

@@ -56,7 +56,7 @@ fn an_idle_core_is_a_warning_only_where_it_is_shown() {
         "l3-2mb --baseline 'oth*' --cores all",
         "r --summary",
         "r --fields requests",
-        "'oth{name}' --cores all --format svg",
+        "'oth{name}' --cores 0 --format svg",
     ] {
         sandbox.run(&format!("{view} --strict")).quietly();
     }

@@ -35,7 +35,7 @@ fn each_benchmark_is_compared_with_its_own_baseline() {
 fn the_table_is_benchmarks_by_configurations() {
     let sandbox = grid();
     let rows = words(&sandbox.run(GRID).quietly().out);
-    assert_eq!(rows[1], "bench ws=016 ws=128");
+    assert_eq!(rows[1], "bench ws=16 ws=128");
     assert_eq!(
         rows[3..6],
         ["gcc 10 ns 20 ns (+100.0%)", "mcf 40 ns 320 ns (+700.0%)", "geomean +0.0% +300.0%"]

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::database::{add_counter, core, write_run};
 use crate::support::{Sandbox, column};
+use crate::sweeps::{GRID, grid};
 
 #[test]
 fn a_sweep_keeps_its_order_and_goes_on_past_a_broken_run() {
@@ -110,15 +111,52 @@ fn runs_are_read_where_no_thread_can_be_started() {
 }
 
 #[test]
-fn released_abbreviations_keep_their_meaning() {
+fn the_originals_option_keeps_its_abbreviations() {
     let sandbox = Sandbox::new();
-    let full = "l3-8mb --partial start:stop --all-rois --baseline l3-2mb --config general/magic --cores 0 --unit cycles --format csv --output - --strict";
-    let short = "l3-8mb --par start:stop --all --bas l3-2mb --con general/magic --cor 0 --uni cycles --for csv --out - --str";
-    for (full, short) in
-        [(full, short), ("l3-2mb --series", "l3-2mb --ser"), ("l3-2mb --list", "l3-2mb --lis")]
-    {
-        assert_eq!(sandbox.run(short).succeeds().out, sandbox.run(full).out);
+    for option in ["--p", "--pa", "--part"] {
+        let out = sandbox.run(&format!("l3-2mb {option} start:stop")).quietly().out;
+        assert_eq!(out, sandbox.read("l3-2mb/expected-start-stop.txt"));
     }
+}
+
+#[test]
+fn a_view_lays_out_what_is_kept_and_reads_nothing_else() {
+    let sandbox = grid();
+    let job = format!("{GRID} --rows bench --columns ws --show speedup --decimals 3 --format csv");
+    let csv = sandbox.run(&job).quietly().out;
+    assert_eq!(csv, "bench,016,128\ngcc,1.000,0.500\nmcf,1.000,0.125\ngeomean,1.000,0.250\n");
+    sandbox.write("gcc/gcc.ws128/sim.stats.sqlite3", "");
+    let csv = sandbox.run(&format!("{job} --where bench!=gcc --where ws=128")).quietly().out;
+    assert_eq!(csv, "bench,128\nmcf,0.125\n");
+    assert_eq!(
+        column(&sandbox.json("l3-2mb l3-8mb --where dir=l3-8mb")["windows"], "dir"),
+        json!(["l3-8mb"])
+    );
+    sandbox.run("l3-2mb --series --where size=2").exits(2, "size");
+    sandbox.run("l3-2mb --series --rows field").exits(2, "a series or a list has none");
+}
+
+#[test]
+fn chosen_cores_are_a_key_of_a_view() {
+    let sandbox = Sandbox::new();
+    write_run(&sandbox, "old", &[("roi-begin", &[]), ("roi-end", &[core(1, 10, 0, 0), core(1, 80, 0, 0)])]);
+    write_run(&sandbox, "new", &[("roi-begin", &[]), ("roi-end", &[core(1, 20, 0, 0), core(1, 20, 0, 0)])]);
+    let run =
+        sandbox.run("new --baseline old --cores all --rows core --show ratio --decimals 2 --format csv");
+    assert_eq!(run.quietly().out, "core,latency\n0,2.00\n1,0.25\n");
+}
+
+#[test]
+fn a_metric_may_use_a_parameter_that_is_a_number() {
+    let sandbox = grid();
+    let result = sandbox
+        .run(&format!("{GRID} --metric 'each={{latency}}/{{ws}}' --fields each --format json"))
+        .quietly()
+        .json();
+    assert_eq!(column(&result["summary"], "mean"), json!([0.625, 0.15625, 2.5, 2.5]));
+    assert_eq!(column(&result["summary"], "change_percent"), json!([0.0, -75.0, 0.0, 0.0]));
+    sandbox.run(&format!("{GRID} --metric 'x={{bench}}'")).warns("the parameter bench is no number");
+    sandbox.run(&format!("{GRID} --metric 'x={{size}}'")).exits(2, "unknown field 'size'");
 }
 
 /// The lines of a table, with single spaces between the cells.

@@ -126,7 +126,9 @@ impl Shown<'_> {
             None | Some(Show::Value) => name,
             Some(Show::Change) => format!("Change in {name}"),
             Some(Show::Ratio) => format!("{name}, normalised to {}", self.reference()),
-            Some(Show::Speedup) if self.fields.len() == 1 => self.comparison(Show::Speedup),
+            Some(Show::Speedup) if self.fields.len() == 1 && field.scope.is_empty() => {
+                self.comparison(Show::Speedup)
+            }
             Some(Show::Speedup) => format!("{} in {name}", self.comparison(Show::Speedup)),
         }
     }

@@ -1,18 +1,19 @@
 //! The charts. The latency alone is drawn as its stack; other fields as plain bars or lines.
 
-mod configurations;
 mod runs;
 mod series;
 
-use shared::base::text::list;
+use anyhow::{Result, bail};
 use shared::chart::{Axis, Chart, Palette, Stack};
-use shared::experiment::Field;
+use shared::experiment::{Field, Params};
+use shared::report::{Parts, Side};
 
-use super::View;
+use super::Measurements;
 use crate::compute::latency::UNACCOUNTED;
 use crate::compute::measure::Measurement;
-use crate::compute::results::Results;
-use crate::model::field::LATENCY;
+use crate::compute::results::{Entry, Results};
+use crate::compute::summary::over_all_cores;
+use crate::model::field::{LATENCY, TIME};
 
 /// The usual components, from the foot of a stack up. Each keeps its colour from figure to figure.
 const COMPONENTS: [&str; Palette::SIZE] = [
@@ -34,37 +35,66 @@ const COMPONENTS: [&str; Palette::SIZE] = [
 enum Subject<'a> {
     Stack(&'a Field),
     /// Each with its position among the values of a measurement.
-    Fields(Vec<(usize, &'a Field)>),
+    Fields(&'a [(usize, Field)]),
 }
 
-pub fn of(View { results, presentation }: View<'_>) -> Chart {
-    let shown = results.fields.shown.iter().enumerate();
-    let asked: Vec<_> =
-        shown.filter(|(_, shown)| shown.is_asked).map(|(at, shown)| (at, &shown.field)).collect();
-    let subject = match asked[..] {
-        [(_, field)] if field.name == LATENCY => Subject::Stack(field),
-        _ => Subject::Fields(asked),
-    };
+pub fn of(measurements: Measurements<'_>) -> Result<Chart> {
+    let Measurements { results, presentation } = measurements;
     if presentation.leads_with_summary {
-        configurations::chart(results, &subject)
-    } else if results.is_series {
-        series::chart(results, &subject)
-    } else {
-        runs::chart(results, &subject)
+        return of_summary(measurements);
+    }
+    let is_drawn = |entry: &&Entry<'_>| !presentation.lists_cores || entry.measurement.core.is_some();
+    let is_among_runs = results.runs.iter().any(|run| results.is_reference(run));
+    let baseline = results.baseline.iter().filter(|_| !is_among_runs);
+    let baseline: Vec<Entry<'_>> = baseline.flat_map(|run| Entry::all(run, &[])).collect();
+    let entries: Vec<&Entry<'_>> = baseline.iter().chain(&results.entries).filter(is_drawn).collect();
+    if entries.is_empty() {
+        bail!("no run has the cores that --cores names, so there is nothing to draw");
+    }
+    let has_cores = entries.iter().any(|entry| entry.measurement.core.is_some());
+    // Beside single cores, the sum is a bar or a curve with a label of its own.
+    let field = |at: usize| match has_cores {
+        true => results.fields.shown[at].field.clone(),
+        false => over_all_cores(results.fields, at, entries.iter().map(|entry| entry.run)),
+    };
+    let asked = (0..results.fields.shown.len()).filter(|&at| results.fields.shown[at].is_asked);
+    let fields: Vec<(usize, Field)> = asked.map(|at| (at, field(at))).collect();
+    let title = title(results, fields.iter().map(|(_, field)| field));
+    let subject = match &fields[..] {
+        [(_, field)] if field.name == LATENCY => Subject::Stack(field),
+        _ => Subject::Fields(&fields),
+    };
+    Ok(match results.is_series {
+        true => series::chart(title, &entries, &subject),
+        false => runs::chart(title, &entries, &subject, results.fields.position(TIME)),
+    })
+}
+
+fn of_summary(measurements: Measurements<'_>) -> Result<Chart> {
+    let results = measurements.results;
+    let stacks = results.split.stacks(&results.experiment);
+    let of = |params: &Params, side| stacks[params][usize::from(side == Side::Baseline)].clone();
+    let mut shown = measurements.summary(true)?;
+    shown.title = title(results, shown.fields.iter().copied());
+    if matches!(shown.fields[..], [field] if field.name == LATENCY) {
+        shown.parts = Some(Parts { field: LATENCY, palette: palette(), of: &of });
+    }
+    shown.chart()
+}
+
+/// Only the latency needs a title. The axes of other fields say all.
+fn title<'a>(results: &Results<'_>, mut fields: impl Iterator<Item = &'a Field>) -> String {
+    let llc = &results.runs[0].data.llc;
+    let is_one_level = results.runs.iter().chain(results.baseline).all(|run| run.data.llc == *llc);
+    match fields.all(|field| field.name == LATENCY) {
+        true => format!("{} uncore latency", if is_one_level { llc } else { "LLC" }),
+        false => String::new(),
     }
 }
 
-impl Subject<'_> {
-    fn title(&self, results: &Results<'_>) -> String {
-        let llc = &results.runs[0].data.llc;
-        match self {
-            Self::Stack(_) if results.runs.iter().chain(results.baseline).all(|run| run.data.llc == *llc) => {
-                format!("{llc} uncore latency")
-            }
-            Self::Stack(_) => "LLC uncore latency".to_owned(),
-            Self::Fields(fields) => list(fields.iter().map(|(_, field)| &field.name)),
-        }
-    }
+fn axis(field: &Field) -> Axis {
+    let scope = if field.scope.is_empty() { String::new() } else { format!(", {}", field.scope) };
+    Axis::new(format!("{}{scope}", field.name), &field.unit)
 }
 
 fn palette() -> Palette {

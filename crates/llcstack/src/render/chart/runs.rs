@@ -1,21 +1,18 @@
 //! A bar for each core of one run, or for each of several runs.
 
-use shared::chart::{Axis, BarChart, Chart, Stack};
+use shared::chart::{BarChart, Chart, Stack};
 use shared::number::quantity;
 
-use super::{Subject, latency_axis, palette, stack};
-use crate::compute::results::{Entry, Results};
-use crate::model::field::TIME;
+use super::{Subject, axis, latency_axis, palette, stack};
+use crate::compute::results::Entry;
 use crate::render::cells;
 
-pub fn chart(results: &Results<'_>, subject: &Subject<'_>) -> Chart {
-    let is_among_runs = results.runs.iter().any(|run| results.is_reference(run));
-    let baseline = results.baseline.iter().filter(|_| !is_among_runs);
-    let baseline: Vec<Entry<'_>> = baseline.flat_map(|run| Entry::all(run, &[])).collect();
-    let entries = || baseline.iter().chain(&results.entries);
-
-    let (title, is_one_run) = (subject.title(results), results.runs.len() == 1 && baseline.is_empty());
-    let bars = if is_one_run && results.has_cores() {
+/// `time` is the position of that field, if it is shown.
+pub fn chart(title: String, entries: &[&Entry<'_>], subject: &Subject<'_>, time: Option<usize>) -> Chart {
+    let is_cores_of_one_run = entries.iter().all(|entry| std::ptr::eq(entry.run, entries[0].run))
+        && entries.iter().any(|entry| entry.measurement.core.is_some());
+    let entries = || entries.iter().copied();
+    let bars = if is_cores_of_one_run {
         BarChart::vertical(
             title,
             "Core",
@@ -26,17 +23,17 @@ pub fn chart(results: &Results<'_>, subject: &Subject<'_>) -> Chart {
     };
     match subject {
         Subject::Stack(latency) => {
-            let bar = |entry: &Entry<'_>| stack(entry.measurement).with_caption(caption(results, entry));
+            let bar = |entry: &Entry<'_>| stack(entry.measurement).with_caption(caption(entry, time));
             bars.panel(latency_axis(latency), entries().map(bar)).palette(palette())
         }
-        Subject::Fields(fields) => fields.iter().fold(bars, |bars, &(position, field)| {
+        Subject::Fields(fields) => fields.iter().fold(bars, |bars, &(position, ref field)| {
             let bar = |entry: &Entry<'_>| {
                 let value = entry.measurement.value(position);
                 Stack::plain(value).with_caption(
                     value.map(|value| quantity::text(value, None, &field.unit)).unwrap_or_default(),
                 )
             };
-            bars.panel(Axis::new(&field.name, &field.unit), entries().map(bar))
+            bars.panel(axis(field), entries().map(bar))
         }),
     }
     .into()
@@ -57,8 +54,8 @@ pub fn name(Entry { run, measurement, .. }: &Entry<'_>, with_run: bool) -> Strin
 }
 
 /// In a comparison, `6126 req., 60 µs`.
-fn caption(results: &Results<'_>, Entry { measurement, .. }: &Entry<'_>) -> String {
-    let Some((requests, time)) = measurement.requests().zip(results.fields.position(TIME)) else {
+fn caption(Entry { measurement, .. }: &Entry<'_>, time: Option<usize>) -> String {
+    let Some((requests, time)) = measurement.requests().zip(time) else {
         return String::new();
     };
     let time = measurement.value(time).map(|ns| format!(", {}", quantity::text(ns, None, "ns")));

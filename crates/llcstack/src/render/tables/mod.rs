@@ -5,20 +5,22 @@ mod overview;
 mod single;
 
 use anyhow::Result;
-use shared::experiment::{Field, Summary};
+use shared::experiment::Field;
 use shared::table::{Cell, Table};
 
-use super::{View, cells};
+use super::{Measurements, cells};
 use crate::compute::latency::{TOTAL, used_parts};
 use crate::compute::measure::Measurement;
 use crate::compute::results::{Entry, Results};
 use crate::model::field::{LATENCY, REQUESTS};
 
-pub fn all(View { results, presentation }: View<'_>) -> Result<Vec<Table>> {
+pub fn all(measurements: Measurements<'_>) -> Result<Vec<Table>> {
+    let Measurements { results, presentation } = measurements;
     if presentation.leads_with_summary {
-        let mut tables = summary(&results.summary);
+        let mut tables = measurements.summary(presentation.view.is_matrix())?.tables()?;
         // The summary has no place for the settings or the cores of each run.
-        if results.has_cores() || !results.runs[0].data.settings.is_empty() {
+        let has_cores = results.has_cores() && !presentation.view.is_given();
+        if has_cores || !results.runs[0].data.settings.is_empty() {
             tables.extend(overview::tables(results)?);
         }
         Ok(tables)
@@ -29,11 +31,6 @@ pub fn all(View { results, presentation }: View<'_>) -> Result<Vec<Table>> {
     } else {
         overview::tables(results)
     }
-}
-
-fn summary(summary: &Summary) -> Vec<Table> {
-    let matrices: Option<Vec<Table>> = summary.fields.iter().map(|field| summary.matrix(field)).collect();
-    matrices.unwrap_or_else(|| summary.tables())
 }
 
 /// What a row or a column shows of each measurement.
