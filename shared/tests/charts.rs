@@ -340,7 +340,7 @@ fn plain_bars_in_groups_get_a_legend_and_bars_with_parts_get_labels() {
     assert_eq!(texts(&plain)[..3], ["ws:", "16", "128"]);
     assert_eq!(["#1f4e9e", "#f0b030", ">16<"].map(|mark| plain.matches(mark).count()), [3, 3, 1]);
     let stacked = svg(chart().panel(axis(), [1.0; 4].map(|value| Stack::of([("dram", value)]))));
-    assert_eq!(["dram", "16", "ws for each bench"].map(|label| places(&stacked, label).len()), [1, 2, 1]);
+    assert_eq!(["dram", "16", "ws by bench"].map(|label| places(&stacked, label).len()), [1, 2, 1]);
 }
 
 #[test]
@@ -388,4 +388,12 @@ fn a_clock_is_labelled_with_times_of_day_and_midnight_with_its_day() {
     };
     assert_eq!(labels(36_005.0, 36_025.0), "10:00:05 10:00:10 10:00:15 10:00:20 10:00:25");
     assert_eq!(labels(79_200.0, 93_600.0), "22:00 23:00 Tue 01:00 02:00");
+}
+
+#[test]
+fn crowded_values_take_a_second_line_if_that_labels_them_all() {
+    let xs = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 96.0, 128.0, 192.0, 256.0, 384.0];
+    let svg = svg_of_width(LineChart::sweep("", "x").panel(axis(), [line(&xs)]), Some("3.3in"));
+    assert!(xs.iter().all(|x| places(&svg, &x.to_string()).len() == 1));
+    assert_labels_are_clear(&svg);
 }

@@ -218,3 +218,12 @@ fn parts_are_stacked_beside_those_of_the_baseline() {
         texts(&svg)
     );
 }
+
+#[test]
+fn panels_share_their_scale_unless_one_would_be_flat() {
+    for (large, zeros) in [(30, 1), (3000, 2)] {
+        let sides = [runs("size threads", &format!("1,1=10 1,2=0 2,1={large} 2,2=0")), Vec::new()];
+        let svg = try_svg(sides, "--where field=time --rows threads --panels size");
+        assert_eq!(svg.unwrap().matches(">0</text>").count(), zeros);
+    }
+}

@@ -160,6 +160,6 @@ impl Places {
             self.groups.iter().map(|&(group, x)| (groups.names[group].as_str(), x)).collect();
         categories::draw(sheet, plot, &labels, self.group_pitch, true);
         axis.retain(|name| !name.is_empty());
-        axis.join(" for each ")
+        axis.join(" by ")
     }
 }

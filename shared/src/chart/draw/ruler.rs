@@ -20,6 +20,15 @@ pub struct Ruler {
     low: f64,
     high: f64,
     is_logarithmic: bool,
+    /// Whether the ticks are a parameter's values, and not round numbers.
+    has_own_ticks: bool,
+}
+
+/// The text of a tick, with the tick's place and its own.
+pub struct Label<'a> {
+    pub at: f64,
+    pub middle: f64,
+    pub text: &'a str,
 }
 
 impl Ruler {
@@ -69,11 +78,12 @@ impl Ruler {
             };
         let own = values.iter().map(|&value| (value, (value + 0.0).to_string())).collect();
         let round = std::mem::replace(&mut ruler.ticks, own);
-        let labelled = ruler.labelled(room, (0.0, f64::INFINITY)).len();
+        ruler.has_own_ticks = true;
+        let labelled: usize = ruler.labelled(room, (0.0, f64::INFINITY)).iter().map(Vec::len).sum();
         // Every third power of two reads better than the powers of ten between them.
         let least_share = if are_powers && ruler.is_logarithmic { 0.2 } else { 0.5 };
         if labelled < 2 || (labelled as f64) < least_share * values.len() as f64 {
-            ruler.ticks = round;
+            (ruler.ticks, ruler.has_own_ticks) = (round, false);
         }
         ruler
     }
@@ -96,13 +106,20 @@ impl Ruler {
             (value, text)
         };
         let ticks = multiples(step, low, high).map(tick).collect();
-        Self { title: name.to_owned(), ticks, low, high, is_logarithmic: false }
+        Self { title: name.to_owned(), ticks, low, high, is_logarithmic: false, has_own_ticks: false }
     }
 
     /// For `count` categories, which lie at 0, 1 and so on.
     pub fn for_categories(name: &str, count: usize) -> Self {
         let high = count.max(1) as f64 - 0.5;
-        Self { title: name.to_owned(), ticks: Vec::new(), low: -0.5, high, is_logarithmic: false }
+        Self {
+            title: name.to_owned(),
+            ticks: Vec::new(),
+            low: -0.5,
+            high,
+            is_logarithmic: false,
+            has_own_ticks: false,
+        }
     }
 
     fn linear(axis: &Axis, low: f64, high: f64, ticks: f64) -> Self {
@@ -124,7 +141,14 @@ impl Ruler {
             (value, text)
         };
         let ticks = multiples(step, low, high).map(tick).collect();
-        Self { title: axis.title(&[scale.unit()]), ticks, low, high, is_logarithmic: false }
+        Self {
+            title: axis.title(&[scale.unit()]),
+            ticks,
+            low,
+            high,
+            is_logarithmic: false,
+            has_own_ticks: false,
+        }
     }
 
     fn logarithmic(axis: &Axis, low: f64, high: f64, ticks: f64) -> Self {
@@ -150,7 +174,7 @@ impl Ruler {
         };
         let ticks = values.filter(|value| (0.999 * low..=high).contains(value)).map(tick).collect();
         let title = axis.title(&[if is_time { "" } else { &axis.unit }, LOG_SCALE]);
-        Self { title, ticks, low, high, is_logarithmic: true }
+        Self { title, ticks, low, high, is_logarithmic: true, has_own_ticks: false }
     }
 
     /// How far along the axis `value` lies, from 0 to 1. On a logarithmic axis, zero lies at the start.
@@ -161,25 +185,30 @@ impl Ruler {
         }
     }
 
-    /// Returns the ticks whose labels find room along a level axis, the two outermost first. Each has its place and
-    /// that of its label, which may move a little to stay within `reach`. Lengths are font sizes from the axis's start.
-    pub fn labelled(&self, length: f64, reach: (f64, f64)) -> Vec<(f64, f64, &str)> {
-        let mut labelled: Vec<(f64, f64, &str)> = Vec::new();
+    /// Returns the ticks whose labels find room along a level axis, line by line. There is a second line only if that
+    /// gives every tick its label. Lengths are font sizes from the axis's start.
+    pub fn labelled(&self, length: f64, reach: (f64, f64)) -> Vec<Vec<Label<'_>>> {
+        let mut lines: Vec<Vec<Label<'_>>> = vec![Vec::new(), Vec::new()];
         let (last, others) = self.ticks.split_last().unzip();
         let (first, inner) = others.and_then(<[_]>::split_first).unzip();
         for (value, text) in first.into_iter().chain(last).chain(inner.unwrap_or_default()) {
             let (at, half) = (self.share(*value) * length, labels::width(text) / 2.0);
+            // A label may move a little to stay within reach.
             let middle = at.max(reach.0 + half).min(reach.1 - half);
-            let is_clear = |&(_, other, text): &(f64, f64, &str)| {
-                (middle - other).abs() >= half + labels::width(text) / 2.0 + LABEL_GAP
+            let is_apart = |other: &Label<'_>| {
+                (middle - other.middle).abs() >= half + labels::width(other.text) / 2.0 + LABEL_GAP
             };
-            if (middle - at).abs() <= half && middle - half >= reach.0 - 1e-9 && labelled.iter().all(is_clear)
+            if (middle - at).abs() <= half
+                && middle - half >= reach.0 - 1e-9
+                && let Some(line) = lines.iter_mut().find(|line| line.iter().all(is_apart))
             {
-                labelled.push((at, middle, text));
+                line.push(Label { at, middle, text });
             }
         }
-        labelled.sort_by(|a, b| a.0.total_cmp(&b.0));
-        labelled
+        let is_whole = lines[0].len() + lines[1].len() == self.ticks.len();
+        lines.truncate(if self.has_own_ticks && is_whole && !lines[1].is_empty() { 2 } else { 1 });
+        lines.iter_mut().for_each(|line| line.sort_by(|a, b| a.at.total_cmp(&b.at)));
+        lines
     }
 
     /// In units of the font's size.

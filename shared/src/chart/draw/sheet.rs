@@ -192,14 +192,17 @@ impl Sheet {
     pub fn ticks_below(&mut self, ruler: &Ruler, plot: Plot) {
         let (em, (left, right)) = (self.em, plot.reach(self.em));
         self.y = plot.bottom + 0.4 * em;
-        let y = self.next_line();
-        let ticks = ruler
+        let lines = ruler
             .labelled((plot.right - plot.left) / em, ((left - plot.left) / em, (right - plot.left) / em));
-        for (_, middle, text) in &ticks {
-            self.svg.text(text, (plot.left + middle * em, y), Anchor::Middle);
+        for (number, line) in lines.iter().enumerate() {
+            self.y -= if number > 0 { 0.3 * em } else { 0.0 };
+            let y = self.next_line();
+            for label in line {
+                self.svg.text(label.text, (plot.left + label.middle * em, y), Anchor::Middle);
+            }
         }
         let upright = |at: f64| [(plot.left + at * em, plot.top), (plot.left + at * em, plot.bottom)];
-        self.svg.lines(ticks.iter().map(|tick| upright(tick.0)), GRID);
+        self.svg.lines(lines.iter().flatten().map(|label| upright(label.at)), GRID);
         self.svg.lines([[(plot.left, plot.bottom), (plot.right, plot.bottom)]], THIN);
     }
 

@@ -34,7 +34,7 @@ impl Plot<'_> {
             chart.headed_panel(self.heading(panel), self.axis(panel), places.map(stack))
         };
         let palette = shown.parts.as_ref().map(|parts| parts.palette.clone()).unwrap_or_default();
-        let chart = matrix.used_panels().fold(chart.palette(palette).shared_scale(true), add);
+        let chart = matrix.used_panels().fold(chart.palette(palette).shared_scale(self.shares_scale()), add);
         self.reference().into_iter().fold(chart, BarChart::reference)
     }
 

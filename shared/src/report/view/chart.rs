@@ -168,6 +168,25 @@ impl<'a> Plot<'a> {
         self.matrix.panels.caption(self.shown, panel)
     }
 
+    /// Panels share their scale, unless that would press the values of one of them flat.
+    pub fn shares_scale(&self) -> bool {
+        const LEAST_SHARE: f64 = 0.2;
+        let peak = |panel: usize| {
+            let entries = self.matrix.entries_of(panel).flatten();
+            entries
+                .filter_map(|entry| entry.number(Show::Value))
+                .fold(0.0, |peak, value| value.abs().max(peak))
+        };
+        let peaks: Vec<_> =
+            self.matrix.used_panels().map(|panel| (&self.field(panel).name, peak(panel))).collect();
+        let is_flat = |(field, own): &(_, f64)| {
+            peaks.iter().any(|(other, peak)| other == field && *own < LEAST_SHARE * peak)
+        };
+        self.show != Show::Value
+            || self.shown.spacing(LogAxes::Y) == Spacing::Logarithmic
+            || !peaks.iter().any(is_flat)
+    }
+
     /// Where the baseline lies.
     pub fn reference(&self) -> Option<f64> {
         match self.show {

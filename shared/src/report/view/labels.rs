@@ -51,13 +51,22 @@ impl<'a> Labels<'a> {
         self.0.get(name).copied().unwrap_or(usual)
     }
 
+    /// A value as people read it: renamed, or else `064` as 64.
+    pub fn word<'b>(&'b self, value: &'b str) -> &'b str {
+        let is_padded = value.len() > 1 && value.bytes().all(|byte| byte.is_ascii_digit());
+        self.or(
+            value,
+            &value[if is_padded { value.find(|c| c != '0').unwrap_or(value.len() - 1) } else { 0 }..],
+        )
+    }
+
     /// `algo, size`
     pub fn of_keys(&self, keys: &[Key]) -> String {
         keys.iter().map(|key| self.of(key.name())).collect::<Vec<_>>().join(", ")
     }
 
     pub fn of_params(&self, params: &Params) -> Params {
-        params.iter().map(|(name, value)| (self.of(name), self.of(value))).collect()
+        params.iter().map(|(name, value)| (self.of(name), self.word(value))).collect()
     }
 
     /// `cycles, sum over 16 cores`

@@ -36,8 +36,10 @@ impl Plot<'_> {
             .as_ref()
             .filter(|_| series.len() == 1)
             .map(|parts| parts.palette.clone().with_grey(TOTAL));
-        let chart =
-            chart.legend_title(self.legend_title()).palette(palette.unwrap_or_default()).shared_scale(true);
+        let chart = chart
+            .legend_title(self.legend_title())
+            .palette(palette.unwrap_or_default())
+            .shared_scale(self.shares_scale());
         self.reference().into_iter().fold(matrix.used_panels().fold(chart, add), LineChart::reference)
     }
 

@@ -138,14 +138,9 @@ impl<'a> Dimension<'a> {
         (0..self.first_geomean).map(target).collect()
     }
 
-    /// The values at `position` as people read them: renamed, and `064` as 64.
+    /// The values at `position` as people read them.
     pub fn words(&self, shown: &Shown<'_>, position: usize) -> Vec<String> {
-        let word = |value: &&str| {
-            let is_padded = value.len() > 1 && value.bytes().all(|byte| byte.is_ascii_digit());
-            let bare =
-                &value[if is_padded { value.find(|c| c != '0').unwrap_or(value.len() - 1) } else { 0 }..];
-            shown.labels.or(value, bare).to_owned()
-        };
+        let word = |value: &&str| shown.labels.word(value).to_owned();
         self.headings[position].iter().map(word).collect()
     }
 
