@@ -3,7 +3,8 @@ use std::process::ExitCode;
 use llcstack::cli::Cli;
 
 fn main() -> ExitCode {
-    shared::app::run(include_str!("../README.md"), |cli: Cli, warnings| {
-        llcstack::run(&cli.options()?, warnings)
-    })
+    shared::app::run(
+        concat!(include_str!("../README.md"), include_str!("../REFERENCE.md")),
+        |cli: Cli, warnings| llcstack::run(&cli.options()?, warnings),
+    )
 }
