@@ -14,8 +14,10 @@ impl Plot<'_> {
         let chart = match is_horizontal {
             true => BarChart::horizontal(&self.title, groups),
             false => {
-                // Names speak for themselves, and numbers do not.
-                let is_named = shown.view.has_axes() || shown.swept(&matrix.rows.keys).is_some();
+                // Names speak for themselves. Numbers do not, and nor do the two lines of labels under stacks.
+                let is_named = shown.view.has_axes()
+                    || shown.parts.is_some()
+                    || shown.swept(&matrix.rows.keys).is_some();
                 let axis = if is_named { shown.labels.of_keys(&matrix.rows.keys) } else { String::new() };
                 BarChart::grouped(&self.title, axis, groups, series.iter().map(|one| &one.name))
                     .legend_title(legend)
