@@ -13,6 +13,8 @@ use crate::compute::repeats;
 use crate::compute::series::{Part, Series};
 use crate::render::alone::Recordings;
 
+const NO_SAMPLE: &str = "no whole sample lies between --from and --to";
+
 pub struct Options {
     pub pattern: PathBuf,
     pub part: Part,
@@ -27,8 +29,9 @@ pub fn run(Options { pattern, part }: &Options, common: &Common, warnings: &mut 
             inside.display()
         );
     }
-    let files = experiment::find(std::slice::from_ref(pattern), Kind::Files)?;
+    let mut files = experiment::find(std::slice::from_ref(pattern), Kind::Files)?;
     common.destination.output.refuse_inputs(files.iter().map(|file| &file.path))?;
+    let filter = common.view.filter().keep_runs(&mut files, &mut Vec::new())?;
     let read = |file: &Run<()>, warnings: &mut Warnings| {
         let recording = common.recording_request.read(Input::open(&file.path)?, warnings)?;
         let mut series = Series::new(recording, part, files.len() == 1);
@@ -48,13 +51,18 @@ pub fn run(Options { pattern, part }: &Options, common: &Common, warnings: &mut 
         bail!("{}: {NO_SAMPLE}", pattern.display());
     }
     repeats::tell_hosts_apart(&mut runs);
-    if matches!(common.destination.format, Format::Csv | Format::Json) {
+    let filter = filter.keep_runs(&mut runs, &mut Vec::new())?;
+    let format = common.destination.format;
+    if format == Format::Json || (format == Format::Csv && !common.view.is_given()) {
         runs.iter().filter(|run| !run.data.is_dated).for_each(|run| warn_of_no_date(run, warnings));
     }
-    common.destination.write(&mut Recordings { runs: &runs, common }, warnings)
+    let mut recordings = Recordings { runs: &runs, filter, common };
+    if !recordings.filter.0.is_empty() {
+        // Only the summary knows all keys, so it finds a mistyped one even if it is not shown.
+        recordings.means()?;
+    }
+    common.destination.write(&mut recordings, warnings)
 }
-
-const NO_SAMPLE: &str = "no whole sample lies between --from and --to";
 
 fn warn_of_no_date(run: &Run<Series>, warnings: &mut Warnings) {
     let message = format_args!(

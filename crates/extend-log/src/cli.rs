@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
-use shared::chart::Figure;
 use shared::io::input::check_one_stdin;
 use shared::io::output::Output;
-use shared::report::{Destination, Format};
+use shared::report::{Destination, Format, View};
 
 use crate::compute::series::{Bound, Part};
 use crate::read::source::{DEFAULT_TEMPLATE, Source};
@@ -25,7 +24,7 @@ const EXAMPLES: &str = "\
 Examples:
   extend-log mpstat.txt
   extend-log mpstat.txt --from 14:30 --to 15:00 -o load.svg
-  extend-log 'mpstat/threads={threads}.json'
+  extend-log 'mpstat/threads={threads}.json' --fields busy --columns load -o load.tex
   extend-log log.txt mpstat.txt --window start,end --join --format table
   extend-log log.txt mpstat --mpstat-file 'threads={threads}.json' --join -o load.svg";
 
@@ -63,9 +62,6 @@ pub struct Cli {
     #[command(flatten)]
     output: Output,
 
-    #[command(flatten)]
-    figure: Figure,
-
     /// Write the log's own records, with their mean load added as cpu_usr, cpu_idle, ...
     #[arg(long, requires = "recordings", help_heading = WITH_A_LOG)]
     join: bool,
@@ -88,6 +84,9 @@ pub struct Cli {
         help_heading = SAMPLES)]
     idle_thresholds: Vec<f64>,
 
+    #[command(flatten)]
+    view: View,
+
     #[arg(conflicts_with = "output", help_heading = ORIGINAL,
         help = format!("Where to write, like -o. Without --mpstat-file, INDIR's files are named {DEFAULT_TEMPLATE}"))]
     outfile: Option<PathBuf>,
@@ -106,7 +105,7 @@ impl Cli {
     pub fn options(self) -> Result<Options> {
         let has_log = self.recordings.is_some();
         let output = Output { path: self.outfile.or(self.output.path), ..self.output };
-        let usual = if has_log { Format::Own(Layout::Log) } else { Format::Table };
+        let usual = if has_log && !self.view.is_given() { Format::Own(Layout::Log) } else { Format::Table };
         let format = Format::chosen(self.format, &output)?.unwrap_or(usual);
         let has_window = self.window.is_some();
         let common = Common {
@@ -117,7 +116,8 @@ impl Cli {
             },
             record_name: self.name,
             fields: self.fields.iter().map(|name| name.trim().to_owned()).collect(),
-            destination: Destination::new(format, output).with_figure(self.figure)?,
+            destination: Destination::new(format, output).with_view(&self.view)?,
+            view: self.view,
         };
         let Some(recordings) = self.recordings else {
             let part = Part { from: self.from, to: self.to, zone: system_zone()? };

@@ -12,7 +12,7 @@ mod with_log;
 
 use anyhow::Result;
 use shared::base::{Outcome, Warnings};
-use shared::report::{Destination, Format};
+use shared::report::{Destination, Format, View};
 
 pub struct Options {
     job: Job,
@@ -29,13 +29,16 @@ struct Common {
     recording_request: read::recording::Request,
     record_name: Option<String>,
     fields: Vec<String>,
+    view: View,
     destination: Destination<render::Layout>,
 }
 
 pub fn run(Options { job, common }: &Options, warnings: &mut Warnings) -> Result<Outcome> {
     let format = common.destination.format;
-    if !(common.fields.is_empty() || format.is_table() || format == Format::Svg) {
-        let message = "--fields chooses what tables and charts show; this format keeps every field";
+    let shows_means =
+        format.is_table() || format == Format::Svg || (format == Format::Csv && common.view.is_given());
+    if !shows_means && (!common.fields.is_empty() || common.view.is_given()) {
+        let message = "--fields and the views shape tables and charts; this format keeps every field";
         warnings.add("options without effect", message);
     }
     match job {

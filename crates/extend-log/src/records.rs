@@ -1,9 +1,11 @@
 //! The records that the log, CSV and JSON list, made one at a time.
 
 use anyhow::Result;
+use bstr::ByteSlice;
 use shared::base::Warnings;
+use shared::experiment::Filter;
 
-use crate::compute::groups::Groups;
+use crate::compute::groups::{Groups, name_key};
 use crate::compute::join::{Joined, Joiner};
 use crate::compute::summary::Group;
 use crate::model::load::Load;
@@ -11,7 +13,13 @@ use crate::model::record::{Fields, Record};
 use crate::model::sweep::{Entry, Sweep};
 use crate::read::spool::Spool;
 
-pub enum Records {
+pub struct Records {
+    pub kind: Kind,
+    /// Of `--where`.
+    pub filter: Filter,
+}
+
+pub enum Kind {
     /// A record of this name for each sample.
     OfSamples { name: String },
     /// The log's own, with their mean load.
@@ -38,8 +46,17 @@ impl Records {
         sweep: &Sweep,
         mut each: impl FnMut(Item<'_>) -> Result<()>,
     ) -> Result<()> {
-        match self {
-            Self::OfSamples { name } => {
+        let is_kept = |Record { name, params, .. }: &Record| {
+            let own = params.iter().map(|(key, value)| (key.to_str_lossy(), value.spelling()));
+            let all = [(name_key(sweep).into(), name.clone())].into_iter().chain(own);
+            self.filter.keeps(&all.map(|(key, value)| (key, value.to_str_lossy().into_owned())).collect())
+        };
+        let mut each = |item: Item<'_>| match &item {
+            Item::Record(row) if !self.filter.0.is_empty() && !is_kept(row.record) => Ok(()),
+            _ => each(item),
+        };
+        match &mut self.kind {
+            Kind::OfSamples { name } => {
                 for configuration in &sweep.configurations {
                     let params = configuration.params.clone();
                     let mut record = Record { name: name.as_str().into(), params, attributes: Fields::new() };
@@ -51,7 +68,7 @@ impl Records {
                 }
                 Ok(())
             }
-            Self::Joined(spool) => {
+            Kind::Joined(spool) => {
                 let mut joiner = Joiner::new(sweep);
                 spool.replay(|entry| match entry {
                     Entry::Trace(line) => each(Item::Trace(line)),
@@ -66,7 +83,9 @@ impl Records {
 
     /// The records by configuration, for the summary.
     pub fn groups(&mut self, sweep: &Sweep, warnings: &mut Warnings) -> Result<Vec<Group>> {
-        let Self::Joined(spool) = self else { return Groups::of_configurations(sweep).finish(warnings) };
+        let Kind::Joined(spool) = &mut self.kind else {
+            return Groups::of_configurations(sweep).finish(warnings);
+        };
         let mut groups = Groups::empty(sweep);
         spool.replay_records(|record| groups.add(record, warnings))?;
         groups.finish(warnings)

@@ -10,7 +10,7 @@ use crate::compute::window;
 use crate::model::sweep::{Entry, Sweep};
 use crate::read::source::Source;
 use crate::read::spool::Spool;
-use crate::records::Records;
+use crate::records::{Kind, Records};
 use crate::render::joined::Results;
 use crate::{Common, read};
 
@@ -36,10 +36,11 @@ pub fn run(options: &Options, common: &Common, warnings: &mut Warnings) -> Resul
             Source::File(_) => bail!("the recording gives no load, for the reason above"),
         }
     }
-    let records = match spool.filter(|_| options.join) {
-        Some(spool) => Records::Joined(spool),
-        None => Records::OfSamples { name: common.record_name.as_deref().unwrap_or(RECORD_NAME).to_owned() },
+    let kind = match spool.filter(|_| options.join) {
+        Some(spool) => Kind::Joined(spool),
+        None => Kind::OfSamples { name: common.record_name.as_deref().unwrap_or(RECORD_NAME).to_owned() },
     };
+    let records = Records { kind, filter: common.view.filter() };
     let mut results = Results { sweep, records, common, warnings: Warnings::default() };
     common.destination.write(&mut results, warnings)
 }

@@ -71,19 +71,14 @@ impl<'a> Groups<'a> {
         check_size(self.groups.len(), 1 + sweep.key_params.len() + self.attributes.len())
     }
 
-    /// In the order of the configurations, with the parameters that tell them apart, or all if none does.
+    /// In the order of the configurations. The records' name is a parameter if there are several.
     pub fn finish(self, warnings: &mut Warnings) -> Result<Vec<Group>> {
         self.warn_of_partial_means(warnings);
         let sweep = self.sweep;
         check_size(self.groups.len(), sweep.key_params.len())?;
-        let keys = || self.groups.keys();
-        let mut params: Vec<&Vec<u8>> = sweep.key_params.iter().collect();
-        params.retain(|&name| varies(keys().map(|(id, _)| sweep[*id].params.get(name))));
-        if params.is_empty() {
-            params.extend(&sweep.key_params);
-        }
-        let name_key = if params.iter().any(|param| *param == b"name") { "record" } else { "name" };
-        let name_key = varies(keys().map(|(_, name)| name)).then_some(name_key);
+        let (params, mut names) = (&sweep.key_params, self.groups.keys().map(|(_, name)| name));
+        let has_several_names = names.next().is_some_and(|first| names.any(|name| name != first));
+        let name_key = has_several_names.then_some(name_key(sweep));
 
         let (mut groups, mut adder) = (Vec::new(), Adder::new(sweep));
         for ((id, name), Gathered { mut values, samples }) in self.groups {
@@ -91,11 +86,10 @@ impl<'a> Groups<'a> {
             samples.ranges().for_each(|samples| adder.add(&mut totals, sweep[id].recording, samples));
             values.extend(totals.figures(Weighted::moments));
             check_size(groups.len() + 1, params.len() + values.len())?;
-            let own =
-                params.iter().filter_map(|&key| Some((&key[..], sweep[id].params.get(key)?.spelling())));
+            let own = params.iter().filter_map(|key| Some((&key[..], sweep[id].params.get(key)?.spelling())));
             let own = own.chain(name_key.map(|key| (key.as_bytes(), name)));
             let params = own.map(|(key, value)| (key.to_str_lossy(), value.to_str_lossy().into_owned()));
-            groups.push(Group { params: params.collect(), values });
+            groups.push(Group { params: params.collect(), values, is_of_peaks: false });
         }
         Ok(groups)
     }
@@ -111,6 +105,7 @@ impl<'a> Groups<'a> {
     }
 }
 
-fn varies<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {
-    values.next().is_some_and(|first| values.any(|value| value != first))
+/// The key by which a view means the name of a record.
+pub fn name_key(sweep: &Sweep) -> &'static str {
+    if sweep.key_params.iter().any(|param| param == b"name") { "record" } else { "name" }
 }

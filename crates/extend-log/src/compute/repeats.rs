@@ -51,6 +51,7 @@ pub fn means_and_peaks(runs: &[Run<Series>]) -> Vec<Group> {
         [("mean", Weighted::moments as fn(_) -> _), ("peak", peak)].map(|(name, figure)| Group {
             params: with(params, STATISTIC, name),
             values: totals.figures(figure).collect(),
+            is_of_peaks: name == "peak",
         })
     };
     grouped(runs).into_iter().flat_map(of).collect()

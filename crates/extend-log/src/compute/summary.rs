@@ -18,11 +18,17 @@ pub const CPUS: &str = "CPUs";
 pub struct Group {
     pub params: Params,
     pub values: BTreeMap<Measure, Moments>,
+    /// The parts of the load peak at different times, so their peaks cannot be stacked.
+    pub is_of_peaks: bool,
 }
 
 /// Without `chosen` fields, the summary has all that are not zero throughout.
-pub fn of(groups: &[Group], chosen: &[String]) -> Result<Summary> {
-    let columns = columns(groups, chosen)?;
+pub fn of<'a>(groups: &'a [Group], chosen: &[String], unit_of_load: &str) -> Result<Summary> {
+    let field = |(measure, name): (&'a Measure, String)| match measure {
+        Measure::Attribute(_) | Measure::Samples => (measure, Field::new(name, "")),
+        _ => (measure, Field::new(name, unit_of_load)),
+    };
+    let columns: Vec<(&Measure, Field)> = columns(groups, chosen)?.into_iter().map(field).collect();
     // Each cell has a copy of its parameters, and three short ones take as much memory as the rest of it.
     let bytes = |group: &Group| {
         group.params.iter().map(|(name, value)| 100 + name.len() + value.len()).sum::<usize>()
@@ -38,33 +44,26 @@ pub fn of(groups: &[Group], chosen: &[String]) -> Result<Summary> {
     Ok(Summary::of_rows(rows.collect(), fields, None, &mut Warnings::default()))
 }
 
-/// Load goes by `usr` or by `cpu_usr`, unless an attribute has that name.
-pub fn columns<'a>(groups: &'a [Group], chosen: &[String]) -> Result<Vec<(&'a Measure, Field)>> {
+/// Each measure with its name. Load goes by `usr` or by `cpu_usr`, unless an attribute has that name.
+pub fn columns<'a>(groups: &'a [Group], chosen: &[String]) -> Result<Vec<(&'a Measure, String)>> {
     let values = || groups.iter().flat_map(|group| &group.values);
     let all: BTreeSet<&Measure> = values().map(|(measure, _)| measure).collect();
     let is_own = |measure: &Measure| !matches!(measure, Measure::Attribute(_));
     let unasked = |measure: &'a Measure| {
         let is_taken = is_own(measure) && all.contains(&Measure::Attribute(measure.name().to_owned()));
         let name = format!("{}{}", if is_taken { PREFIX } else { "" }, measure.name());
-        (measure, Field::new(name, unit(measure)))
+        (measure, name)
     };
     let asked = |name: &String| {
         let is_prefixed = |own: &&&Measure| is_own(own) && name.strip_prefix(PREFIX) == Some(own.name());
         let found = all.iter().find(|known| known.name() == name).or_else(|| all.iter().find(is_prefixed));
-        found.map(|&found| (found, Field::new(name, unit(found)))).ok_or_else(|| unknown(name, &all))
+        found.map(|&found| (found, name.clone())).ok_or_else(|| unknown(name, &all))
     };
     if !chosen.is_empty() {
         return chosen.iter().map(asked).collect();
     }
     let not_zero = values().filter(|(_, values)| values.mean() != 0.0).map(|(measure, _)| measure);
     Ok(not_zero.collect::<BTreeSet<_>>().into_iter().map(unasked).collect())
-}
-
-fn unit(measure: &Measure) -> &'static str {
-    match measure {
-        Measure::Attribute(_) | Measure::Samples => "",
-        Measure::Busy | Measure::Metric(_) | Measure::Count(_) => CPUS,
-    }
 }
 
 fn unknown(name: &str, all: &BTreeSet<&Measure>) -> anyhow::Error {

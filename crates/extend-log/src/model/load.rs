@@ -7,7 +7,7 @@ use super::sample::Sample;
 use super::stamp::Period;
 
 /// In these states a CPU runs none of the machine's work.
-const NOT_BUSY: [&str; 3] = ["idle", "iowait", "steal"];
+pub const NOT_BUSY: [&str; 3] = ["idle", "iowait", "steal"];
 
 /// What a summary can show, in the order of a table's columns.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

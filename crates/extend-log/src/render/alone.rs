@@ -6,22 +6,22 @@ use std::io::Write;
 use anyhow::{Result, bail};
 use serde::Serialize;
 use shared::chart::Chart;
-use shared::experiment::{Params, Run, Summary};
+use shared::experiment::{Filter, Params, Run};
 use shared::report::json::Object;
 use shared::report::{ParamColumns, Report};
 use shared::table::{Cell, Page};
 
 use super::csv::MAX_COLUMNS;
-use super::{Layout, over_time, summary};
+use super::summary::Means;
+use super::{Layout, TITLE, over_time};
 use crate::Common;
+use crate::compute::repeats;
 use crate::compute::series::Series;
-use crate::compute::{self, repeats};
 use crate::model::load::Measure;
-
-const RECORD_NAME: &str = "CPU load";
 
 pub struct Recordings<'a> {
     pub runs: &'a [Run<Series>],
+    pub filter: Filter,
     pub common: &'a Common,
 }
 
@@ -36,9 +36,9 @@ struct JsonRecord<'a> {
     file: &'a str,
 }
 
-impl Recordings<'_> {
-    fn summary(&self) -> Result<Summary> {
-        compute::summary::of(&repeats::means_and_peaks(self.runs), &self.common.fields)
+impl<'a> Recordings<'a> {
+    pub fn means(&mut self) -> Result<Means<'a>> {
+        Means::new(repeats::means_and_peaks(self.runs), &mut self.filter, self.common)
     }
 
     /// `Load in CPUs, 2026-03-14 10:00:00 to 10:00:04`
@@ -58,10 +58,13 @@ impl Report for Recordings<'_> {
     type Layout = Layout;
 
     fn tables(&mut self, page: &mut Page<'_>) -> Result<()> {
-        page.table(&summary::table(&self.summary()?, &self.title()))
+        self.means()?.tables(page, &self.title())
     }
 
     fn csv(&mut self, out: &mut dyn Write) -> Result<()> {
+        if self.common.view.is_given() {
+            return self.means()?.csv(out);
+        }
         let mut measures = BTreeSet::new();
         for run in self.runs {
             measures.extend(run.data.loads.iter().flat_map(|load| load.known()).map(|(measure, _)| measure));
@@ -89,7 +92,7 @@ impl Report for Recordings<'_> {
     }
 
     fn json(&mut self, object: &mut Object<'_>) -> Result<()> {
-        let name = self.common.record_name.as_deref().unwrap_or(RECORD_NAME);
+        let name = self.common.record_name.as_deref().unwrap_or(TITLE);
         object.list_with("records", |list| {
             for run in self.runs {
                 let file = run.name();
@@ -110,7 +113,11 @@ impl Report for Recordings<'_> {
     }
 
     fn chart(&mut self) -> Result<Chart> {
-        over_time::chart(self.runs, &self.common.fields)
+        if self.common.view.is_given() {
+            self.means()?.chart()
+        } else {
+            over_time::chart(self.runs, &self.common.fields)
+        }
     }
 
     fn own(&mut self, Layout::Log: Layout, _: &mut dyn Write) -> Result<()> {

@@ -9,7 +9,7 @@ use shared::table::{Cell, CsvWriter};
 
 use crate::model::record::{Fields, Value};
 use crate::model::sweep::Sweep;
-use crate::records::Records;
+use crate::records::{Kind, Records};
 
 /// Records that each bring a new key would make the table grow with the square of the log.
 pub const MAX_COLUMNS: usize = 4096;
@@ -29,9 +29,9 @@ pub fn write(out: &mut dyn Write, sweep: &Sweep, records: &mut Records) -> Resul
         Ok(())
     })?;
 
-    let fixed: &[&str] = match records {
-        Records::OfSamples { .. } => &["name", "sample", "timestamp"],
-        Records::Joined(_) => &["name"],
+    let fixed: &[&str] = match records.kind {
+        Kind::OfSamples { .. } => &["name", "sample", "timestamp"],
+        Kind::Joined(_) => &["name"],
     };
     let mut header: Vec<String> = fixed.iter().map(|&name| name.to_owned()).collect();
     for (keys, prefix) in [(&params, "param_"), (&attributes, "attribute_")] {

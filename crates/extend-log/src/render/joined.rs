@@ -6,14 +6,13 @@ use anyhow::Result;
 use serde::Serialize;
 use shared::base::Warnings;
 use shared::chart::Chart;
-use shared::experiment::Summary;
 use shared::report::Report;
 use shared::report::json::Object;
 use shared::table::Page;
 
-use super::{Layout, csv, summary};
+use super::summary::Means;
+use super::{Layout, csv};
 use crate::Common;
-use crate::compute;
 use crate::model::record::Record;
 use crate::model::sweep::Sweep;
 use crate::records::{Item, Records, Row};
@@ -26,9 +25,22 @@ pub struct Results<'a> {
     pub warnings: Warnings,
 }
 
-impl Results<'_> {
-    fn summary(&mut self) -> Result<Summary> {
-        compute::summary::of(&self.records.groups(&self.sweep, &mut self.warnings)?, &self.common.fields)
+impl<'a> Results<'a> {
+    fn means(&mut self) -> Result<Means<'a>> {
+        Means::new(
+            self.records.groups(&self.sweep, &mut self.warnings)?,
+            &mut self.records.filter,
+            self.common,
+        )
+    }
+
+    /// The keys and values of `--where` are looked up in the summary, even if that is not shown.
+    fn resolve_filter(&mut self) -> Result<()> {
+        if self.records.filter.0.is_empty() {
+            Ok(())
+        } else {
+            self.means().map(|_| self.warnings = Warnings::default())
+        }
     }
 }
 
@@ -50,14 +62,19 @@ impl Report for Results<'_> {
     type Layout = Layout;
 
     fn tables(&mut self, page: &mut Page<'_>) -> Result<()> {
-        page.table(&summary::table(&self.summary()?, "Means by configuration, with load in CPUs"))
+        self.means()?.tables(page, "Means by configuration, with load in CPUs")
     }
 
     fn csv(&mut self, out: &mut dyn Write) -> Result<()> {
+        if self.common.view.is_given() {
+            return self.means()?.csv(out);
+        }
+        self.resolve_filter()?;
         csv::write(out, &self.sweep, &mut self.records)
     }
 
     fn json(&mut self, object: &mut Object<'_>) -> Result<()> {
+        self.resolve_filter()?;
         object.list_with("records", |list| {
             self.records.for_each_row(&self.sweep, |Row { record, sample, .. }| {
                 let origin =
@@ -68,10 +85,11 @@ impl Report for Results<'_> {
     }
 
     fn chart(&mut self) -> Result<Chart> {
-        Ok(summary::chart(&self.summary()?, !self.common.fields.is_empty()))
+        self.means()?.chart()
     }
 
     fn own(&mut self, Layout::Log: Layout, out: &mut dyn Write) -> Result<()> {
+        self.resolve_filter()?;
         self.records.for_each_item(&self.sweep, |item| match item {
             Item::Record(row) => Ok(row.record.write(out)?),
             Item::Trace(line) => Ok(out.write_all(&[line, b"\n"].concat())?),

@@ -4,10 +4,11 @@ pub mod alone;
 mod csv;
 pub mod joined;
 mod over_time;
-mod summary;
+pub mod summary;
 
 use clap::ValueEnum;
 
+const TITLE: &str = "CPU load";
 /// In the order of a stack, and each with its colour. sadf has `user` and `system` for sar's `usr` and `sys`.
 const PARTS: [&str; 12] =
     ["usr", "sys", "iowait", "soft", "steal", "nice", "irq", "guest", "gnice", "idle", "user", "system"];

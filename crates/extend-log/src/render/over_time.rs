@@ -4,14 +4,12 @@ use anyhow::Result;
 use shared::chart::{Axis, Chart, Curve, LineChart, Palette, Point};
 use shared::experiment::Run;
 
-use super::{PARTS, is_visible};
+use super::{PARTS, TITLE, is_visible};
 use crate::compute::repeats::{self, Repeats};
 use crate::compute::series::{Series, date_time, day};
 use crate::compute::summary::{self, CPUS};
 use crate::model::load::Measure;
 use crate::model::stamp::{DAY_SECONDS, Period};
-
-const TITLE: &str = "CPU load";
 
 /// What the level axis counts from.
 #[derive(Clone, Copy)]

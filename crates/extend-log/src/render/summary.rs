@@ -1,41 +1,88 @@
-//! The summary as a table and as a chart.
+//! The summary in the user's view, and what suits load where the user has not said.
 
-use shared::chart::Chart;
-use shared::experiment::{Field, Row, Summary};
-use shared::number::quantity::decimals_for;
-use shared::table::{Cell, Table};
+use std::io::Write;
 
-use super::is_visible;
-use crate::compute::summary::CPUS;
+use anyhow::Result;
+use foldhash::HashMap;
+use shared::base::Warnings;
+use shared::chart::{Chart, Palette};
+use shared::experiment::{Field, Filter, Params, Row, Summary};
+use shared::report::{Format, Parts, Show, View};
+use shared::table::Page;
 
-pub fn table(summary: &Summary, title: &str) -> Table {
-    let params = summary.param_columns();
-    let names = summary.fields.iter().map(|field| field.name.as_str());
-    let decimals: Vec<usize> = summary.fields.iter().map(|field| decimals(summary, field)).collect();
-    let cells = |rows: &[Row]| {
-        let means = rows.iter().zip(&decimals).map(|(row, &decimals)| match &*row.field.name {
-            "samples" => Cell::rounded(row.mean(), 0),
-            _ => Cell::legible(row.mean(), decimals),
-        });
-        params.cells(&rows[0].params).chain(means).collect()
-    };
-    let rows = summary.rows.chunks(summary.fields.len().max(1)).map(cells);
-    params.table(title, names).with_rows(rows)
+use super::{PARTS, TITLE, is_visible};
+use crate::Common;
+use crate::compute::summary::{self, CPUS, Group};
+use crate::model::load::{Measure, NOT_BUSY};
+
+pub struct Means<'a> {
+    groups: Vec<Group>,
+    summary: Summary,
+    view: &'a View,
+    are_fields_chosen: bool,
 }
 
-/// The same throughout a column, so that its points line up. Only a tiny value takes more.
-fn decimals(summary: &Summary, field: &Field) -> usize {
-    let needed = summary.rows_of(field).filter_map(Row::mean).map(|mean| decimals_for(mean, 2));
-    needed.max().unwrap_or(0).clamp(2, 4)
-}
+impl<'a> Means<'a> {
+    /// Fails if `filter` names what the groups do not have. It then knows their values.
+    pub fn new(groups: Vec<Group>, filter: &mut Filter, common: &'a Common) -> Result<Self> {
+        // A table has too many columns to repeat the unit in each cell.
+        let unit = if common.destination.format == Format::Svg { CPUS } else { "" };
+        let whole = summary::of(&groups, &common.fields, unit)?;
+        let fields = whole.fields.len();
+        let summary = filter.keep(whole, &mut Warnings::default())?;
+        let are_fields_chosen = !common.fields.is_empty() || summary.fields.len() < fields;
+        Ok(Self { groups, summary, view: &common.view, are_fields_chosen })
+    }
 
-pub fn chart(summary: &Summary, is_chosen: bool) -> Chart {
-    let peak = |field: &Field| summary.rows_of(field).filter_map(Row::mean).fold(0.0, f64::max);
-    // Idle time would dwarf the rest on a large machine.
-    let is_left_out = |name: &str| ["idle", "busy", "samples"].contains(&name) || name.starts_with("nle");
-    let mut fields = summary.fields.clone();
-    fields.retain(|field| is_chosen || !is_left_out(&field.name));
-    let greatest = fields.iter().filter(|field| field.unit == CPUS).map(peak).fold(0.0, f64::max);
-    fields.retain(|field| is_chosen || field.unit != CPUS || is_visible(peak(field), greatest));
-    summary.chart("CPU load", &fields)
+    pub fn tables(&self, page: &mut Page<'_>, title: &str) -> Result<()> {
+        let mut shown = self.view.of(&self.summary)?;
+        (shown.is_matrix, shown.usual_show) = (true, Some(Show::Value));
+        shown.fields = self.summary.fields.iter().collect();
+        let mut tables = shown.tables()?;
+        if let ([only], false) = (&mut tables[..], self.view.is_matrix()) {
+            only.title = title.to_owned();
+        }
+        page.tables(&tables)
+    }
+
+    pub fn csv(&self, out: &mut dyn Write) -> Result<()> {
+        self.view.of(&self.summary)?.write_csv(out)
+    }
+
+    /// Unasked, it has the attributes, the busy CPUs with their parts, and waiting if there is much of it.
+    pub fn chart(&self) -> Result<Chart> {
+        let groups: HashMap<&Params, &Group> =
+            self.groups.iter().map(|group| (&group.params, group)).collect();
+        let parts = |params: &Params, _| {
+            let values = groups
+                .get(params)
+                .filter(|group| !group.is_of_peaks)
+                .into_iter()
+                .flat_map(|group| &group.values);
+            let parts = values.filter(|(measure, values)| {
+                matches!(measure, Measure::Metric(name) if !NOT_BUSY.contains(&&**name))
+                    && values.mean() > 0.0
+            });
+            let mut parts: Vec<_> =
+                parts.map(|(measure, values)| (measure.name().to_owned(), values.mean())).collect();
+            parts.sort_by_key(|(name, _)| PARTS.iter().position(|known| known == name));
+            parts
+        };
+        let mut shown = self.view.of(&self.summary)?;
+        shown.title = TITLE.to_owned();
+        let is_load =
+            |field: &Field, name: &str| field.unit == CPUS && field.name.trim_start_matches("cpu_") == name;
+        let busy = shown.fields.iter().copied().find(|field| is_load(field, Measure::Busy.name()));
+        shown.parts = busy.map(|busy| Parts { field: &busy.name, palette: Palette::of(PARTS), of: &parts });
+        if !self.are_fields_chosen {
+            let peak = |field| self.summary.rows_of(field).filter_map(Row::mean).fold(0.0, f64::max);
+            shown.fields.retain(|&field| {
+                let is_waiting = is_load(field, "iowait") || is_load(field, "steal");
+                (field.unit != CPUS && field.name != Measure::Samples.name())
+                    || Some(field) == busy
+                    || (is_waiting && is_visible(peak(field), busy.map_or(0.0, peak)))
+            });
+        }
+        shown.chart()
+    }
 }

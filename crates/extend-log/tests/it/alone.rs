@@ -27,7 +27,7 @@ fn its_table_is_the_mean_and_the_peak_of_every_sample() {
     assert!(run.out.starts_with("Load in CPUs, 2026-12-25 12:00:00 to 12:01:00\n"));
     let run =
         show(&dated("2026-12-25", &["12:00:00", "12:00:10", "12:00:20", "12:01:00"]), "--fields busy,usr");
-    assert_eq!(rows(run.quietly()), ["load busy usr", "mean 0.085 0.075", "peak 0.100 0.090"]);
+    assert_eq!(rows(run.quietly()), ["load busy usr", "mean 0.0850 0.07500", "peak 0.1000 0.09000"]);
 }
 
 #[test]
@@ -114,12 +114,15 @@ fn sweep() -> Sandbox {
 #[test]
 fn a_pattern_names_configurations_whose_repeats_are_pooled() {
     let sandbox = sweep();
-    let expected =
-        ["t load samples usr", "02 mean 4 0.053", "02 peak 4 0.090", "10 mean 3 0.060", "10 peak 3 0.090"];
-    let mut table = rows(sandbox.run("'t{t}-*.txt' --fields samples,usr").quietly());
-    // The mean is 0.0525.
-    table[1] = table[1].replace("0.052", "0.053");
-    assert_eq!(table, expected);
+    let expected = [
+        "t,load,samples,usr",
+        "02,mean,4.0000,0.0525",
+        "02,peak,4.0000,0.0900",
+        "10,mean,3.0000,0.0600",
+        "10,peak,3.0000,0.0900",
+    ];
+    let table = sandbox.run("'t{t}-*.txt' --fields samples,usr --decimals 4 --format csv").quietly().out;
+    assert_eq!(table.lines().collect::<Vec<_>>(), expected);
     let records = &sandbox.json("'t{t}-*.txt' --from 2026-12-27")["records"];
     assert_eq!((&records[2]["param"], &records[2]["file"]), (&json!({"t": "02"}), &json!("t02-b.txt")));
     assert_eq!(column(records, "sample"), json!([0, 1, 2]));
@@ -146,6 +149,24 @@ fn its_chart_is_the_load_over_the_time_of_day() {
         &["busy (CPUs)", "Time of day, from 2026-12-25"],
         &["usr"],
     );
+}
+
+#[test]
+fn a_view_shows_means_and_peaks_in_place_of_the_samples() {
+    let sandbox = sweep();
+    let table = sandbox.run("'t{t}-a.txt' --fields usr --rows t --columns load --decimals 2").quietly();
+    assert_eq!(rows(table), ["t mean peak", "2 0.03 0.03", "10 0.06 0.09"]);
+    let chart = |load| texts(&sandbox, &format!("'t{{t}}-a.txt' --chart bars --where load={load}"));
+    assert_shows(&chart("mean"), &["busy (CPUs)", "usr", "sys"], &[]);
+    assert_shows(&chart("peak"), &["busy (CPUs)"], &["usr", "sys"]);
+    // A file that is left out is not read.
+    let records = &sandbox
+        .write("t3-a.txt", "")
+        .run("'t{t}-a.txt' --where t=2 --format json")
+        .quietly()
+        .json()["records"];
+    assert_eq!(column(records, "file"), json!(["t02-a.txt"]));
+    sandbox.run("t10-a.txt --where t=2 --format csv").exits(2, "no such key");
 }
 
 #[test]

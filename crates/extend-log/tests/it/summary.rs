@@ -1,8 +1,10 @@
 //! Tables and charts.
 
+use serde_json::json;
+
 use crate::JOB;
 use crate::joining::{BY_N, loads};
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, column};
 
 /// The header and the rows, with one space between cells.
 pub fn rows(run: Run) -> Vec<String> {
@@ -19,7 +21,7 @@ fn table(log: &str, flags: &str) -> Run {
 #[test]
 fn records_of_different_names_get_rows_of_their_own() {
     let log = "[::] read | n=1 | ops=100\n[::] write | n=1 | ops=10\n[::] read | n=1 | ops=200\n";
-    let expected = ["n name ops usr", "1 read 150.00 0.75", "1 write 10.00 0.75"];
+    let expected = ["name ops usr", "read 150 0.7500", "write 10 0.7500"];
     assert_eq!(rows(table(log, "--join --fields ops,usr").quietly()), expected);
 }
 
@@ -36,26 +38,23 @@ fn many_names_make_a_long_table_and_many_keys_a_refusal() {
 #[test]
 fn small_numbers_show_and_zeros_do_not_unless_asked_for() {
     let log = "[::] a | n=1 | s=0.00042 errors=0 host=x\n";
-    let expected = ["n s samples busy idle usr nle10", "1 0.00042 2 0.75 0.25 0.75 0.50"];
+    let expected = ["s samples busy idle usr nle10", "0.0004200 2 0.7500 0.2500 0.7500 0.5000"];
     assert_eq!(rows(table(log, "--join").quietly()), expected);
-    assert_eq!(
-        rows(table(log, "--join --fields cpu_usr,errors").quietly()),
-        ["n cpu_usr errors", "1 0.75 0.00"]
-    );
+    assert_eq!(rows(table(log, "--join --fields cpu_usr,errors").quietly()), ["cpu_usr errors", "0.7500 0"]);
     assert!(!rows(Sandbox::new().run(&format!("{JOB} --format table")))[0].contains("guest"));
 }
 
 #[test]
 fn an_attribute_is_not_mistaken_for_load() {
     let log = "[::] a | n=1 | usr=7\n";
-    assert_eq!(rows(table(log, "--join"))[0], "n usr samples busy idle cpu_usr nle10");
-    assert_eq!(rows(table(log, "--join --fields usr,cpu_usr"))[1], "1 7.00 0.75");
+    assert_eq!(rows(table(log, "--join"))[0], "usr samples busy idle cpu_usr nle10");
+    assert_eq!(rows(table(log, "--join --fields usr,cpu_usr"))[1], "7 0.7500");
 }
 
 #[test]
 fn a_mean_with_nan_has_no_value() {
     let run = table("[::] a | n=1 | t=1\n[::] a | n=1 | t=nan\n", "--join --fields t");
-    assert_eq!(rows(run.warns("log:2: t is NaN")), ["n t", "1 n/a"]);
+    assert_eq!(rows(run.warns("log:2: t is NaN")), ["t", "n/a"]);
 }
 
 #[test]
@@ -84,24 +83,66 @@ const SWEEP: &str = "sweep/log.txt sweep/mpstat.txt --window start,end";
 #[test]
 fn a_sweep_is_plotted_against_its_parameter_and_join_adds_the_results() {
     let sandbox = Sandbox::new();
-    let load = ["threads (log scale)", "usr (CPUs)", "Error bars: one standard deviation."];
-    assert_shows(&texts(&sandbox, SWEEP), &load, &["MB_per_s", "idle (CPUs)", "threads=1"]);
+    let load = ["threads (log scale)", "busy (CPUs)", "usr", "sys", "Error bars: one standard deviation."];
+    assert_shows(&texts(&sandbox, SWEEP), &load, &["MB_per_s", "idle (CPUs)", "usr (CPUs)", "iowait (CPUs)"]);
     let joined = texts(&sandbox, &format!("{SWEEP} --join"));
-    assert_shows(&joined, &[&load[..], &["MB_per_s"]].concat(), &["start", "end"]);
-    let chosen = texts(&sandbox, &format!("{SWEEP} --join --fields idle,nle90"));
-    assert_shows(&chosen, &["idle (CPUs)", "nle90 (CPUs)"], &["usr (CPUs)", "MB_per_s"]);
-    let two_params = texts(&sandbox, &format!("{JOB} --join"));
-    assert_shows(&two_params, &["value_size", "threads=2", "usr (CPUs)", "ops_per_s"], &["soft (CPUs)"]);
+    assert_shows(&joined, &[&load[..], &["MB_per_s"]].concat(), &["start", "end", "samples"]);
+    for flags in ["--fields idle,nle90", "--where field=idle,nle90"] {
+        let chosen = texts(&sandbox, &format!("{SWEEP} --join {flags}"));
+        assert_shows(&chosen, &["idle (CPUs)", "nle90 (CPUs)"], &["usr", "MB_per_s"]);
+    }
 }
 
 #[test]
-fn configurations_that_are_no_series_get_bars() {
+fn configurations_that_are_no_series_get_stacked_bars() {
     let sandbox = Sandbox::new();
     sandbox.edit("sweep/log.txt", "threads=", "mode=m");
-    assert_shows(
-        &texts(&sandbox, &format!("{SWEEP} --join")),
-        &["m4", "MB_per_s", "usr (CPUs)"],
-        &["idle (CPUs)"],
+    let bars = texts(&sandbox, &format!("{SWEEP} --join"));
+    assert_shows(&bars, &["m4", "MB_per_s", "busy (CPUs)", "usr", "sys"], &["idle", "total"]);
+}
+
+/// Four configurations, whose `usr` is a tenth of their `n`, plus a hundredth of their `k`.
+fn grid() -> Sandbox {
+    let (sandbox, mut log) = (Sandbox::new(), String::new());
+    for (n, k) in [(1, 3), (1, 4), (2, 3), (2, 4)] {
+        let percent = f64::from(10 * n + k);
+        sandbox.write(&format!("m/{n}-{k}.json"), loads(percent, percent));
+        log += &format!("[::] a | n={n} k={k} | ops={}\n", n * k);
+    }
+    sandbox.write("log", log);
+    sandbox
+}
+
+const GRID: &str = "log m --mpstat-file {n}-{k}.json --join";
+
+#[test]
+fn a_view_lays_the_means_out() {
+    let sandbox = grid();
+    let view = "--fields usr --rows k --columns n --where n=2,1 --rename k=K --decimals 2";
+    assert_eq!(
+        rows(sandbox.run(&format!("{GRID} {view}")).quietly()),
+        ["K 2 1", "3 0.23 0.13", "4 0.24 0.14"]
+    );
+    let csv = sandbox.run(&format!("{GRID} {view} --format csv")).quietly().out;
+    assert_eq!(csv, "K,2,1\n3,0.23,0.13\n4,0.24,0.14\n");
+    assert_shows(&texts(&sandbox, &format!("{GRID} {view} --chart heatmap")), &["0.23", "0.14", "K"], &[]);
+    let without_columns = sandbox.run(&format!("{GRID} --rows field")).quietly().out;
+    assert!(without_columns.starts_with("field"), "{without_columns}");
+    sandbox.run(&format!("{GRID} --rows m")).exits(2, "the keys are n, k, field");
+    sandbox.run(&format!("{GRID} --rows k --format json")).warns("keeps every field");
+}
+
+#[test]
+fn where_also_chooses_the_records() {
+    let sandbox = grid();
+    let log = sandbox.run(&format!("{GRID} --where n=2 --where k!=03")).quietly().out;
+    assert!(log.starts_with("[::] a | k=4 n=2 | ") && log.lines().count() == 1, "{log}");
+    assert_eq!(sandbox.run(&format!("{GRID} --where k=3 --format csv")).quietly().out.lines().count(), 3);
+    sandbox.run(&format!("{GRID} --where k=5 --format json")).exits(2, "its values are 3, 4");
+    sandbox.edit("log", "a | n=1", "b | n=1");
+    assert_eq!(
+        column(&sandbox.json(&format!("{GRID} --where name=b"))["records"], "name"),
+        json!(["b", "b"])
     );
 }
 
@@ -122,5 +163,5 @@ fn a_mean_that_leaves_a_record_out_says_so() {
     let log = "[::] a | n=1 | ops=40 host=x\n[::] a | n=1 | ops= host=x\n";
     let run = table(log, "--join --fields ops").warns("log:2: ops is no number");
     assert!(!run.err.contains("host"));
-    assert_eq!(rows(run), ["n ops", "1 40.00"]);
+    assert_eq!(rows(run), ["ops", "40"]);
 }

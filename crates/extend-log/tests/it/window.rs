@@ -188,7 +188,7 @@ fn the_time_keys_make_no_configurations() {
     let table =
         run("UTC", &from_noon(), &log, "--join --fields samples,usr,ops --format table").quietly().out;
     let rows: Vec<Vec<&str>> = table.lines().skip(3).map(|row| row.split_whitespace().collect()).collect();
-    assert_eq!(rows, [["1.0", "4", "0.14", "6.67"], ["2", "2", "0.14", "6.00"]]);
+    assert_eq!(rows, [["1.0", "4", "0.1350", "6.667"], ["2", "2", "0.1350", "6.000"]]);
     let records = &run("UTC", &from_noon(), &log, "--format json").quietly().json()["records"];
     assert_eq!(
         (column(records, "sample"), &records[5]["param"]),

@@ -109,7 +109,7 @@ impl Shown<'_> {
         };
         let unit =
             if self.show() == Some(Show::Change) && self.view.decimals.is_some() { "in percent" } else { "" };
-        let has_bare_values = self.view.has_axes() && matrix.columns.keys != [Key::Field];
+        let has_bare_values = self.view.has_axes() && !matches!(matrix.columns.keys[..], [] | [Key::Field]);
         let across = if has_bare_values {
             format!("by {}", self.labels.of_keys(&matrix.columns.keys))
         } else {
