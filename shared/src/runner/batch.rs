@@ -252,7 +252,8 @@ fn wait(family: &mut Family<'_>, listener: &Listener, stdin: &mut Stdin, feeds: 
             break;
         }
         stdin.pump(feeds)?;
-        listener.wait(&stdin.awaited(feeds), family.patience()?)?;
+        let (awaited, limit) = stdin.awaited(feeds);
+        listener.wait(&awaited, limit.into_iter().chain(family.patience()?).min())?;
         family.collect()?;
     }
     Ok(())

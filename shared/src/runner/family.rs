@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use nix::sys::resource::{UsageWho, getrusage};
-use rustix::process::{Pid, Signal, getpgid, getpid, kill_process};
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, getpgid, getpid, kill_process, waitid};
 
 use super::signals::{self, Listener};
 use super::{Usage, kernel};
@@ -163,6 +164,11 @@ impl Member {
 }
 
 fn own_children() -> Result<Vec<Pid>> {
+    // As a rule there are none, and this says so at a tenth of the cost.
+    let peek = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    if matches!(waitid(WaitId::All, peek), Err(Errno::CHILD)) {
+        return Ok(Vec::new());
+    }
     let us = getpid();
     kernel::children(us, us).context("measuring needs Linux's /proc/PID/task/TID/children")
 }

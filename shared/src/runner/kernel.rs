@@ -5,7 +5,7 @@ use std::io;
 
 use rustix::process::Pid;
 
-pub use self::calls::{adopt_orphans, current_cpu, on_cpu, thread_id};
+pub use self::calls::{adopt_orphans, current_cpu, on_cpu, peek, thread_id};
 
 /// The children of one thread. The orphans that a process adopts go to its first, whose id is the process's.
 pub fn children(process: Pid, thread: Pid) -> io::Result<Vec<Pid>> {
@@ -55,8 +55,10 @@ fn pid(text: &str) -> Option<Pid> {
 
 #[cfg(target_os = "linux")]
 mod calls {
-    use std::io;
+    use std::io::{self, Read};
+    use std::os::fd::BorrowedFd;
 
+    use rustix::pipe::{SpliceFlags, tee};
     pub use rustix::thread::sched_getcpu as current_cpu;
     use rustix::thread::{CpuSet, gettid, sched_getaffinity, sched_setaffinity};
 
@@ -66,6 +68,13 @@ mod calls {
 
     pub fn thread_id() -> i32 {
         gettid().as_raw_pid()
+    }
+
+    /// Reads from a pipe, and leaves the bytes in it.
+    pub fn peek(pipe: BorrowedFd<'_>, bytes: &mut [u8]) -> io::Result<usize> {
+        let (mut copy, writer) = io::pipe()?;
+        let length = tee(pipe, writer, bytes.len(), SpliceFlags::NONBLOCK)?;
+        copy.read_exact(&mut bytes[..length]).map(|()| length)
     }
 
     /// Does `work` with this thread, and so the children that it starts, held to one CPU.
@@ -88,6 +97,10 @@ mod calls {
     }
 
     pub fn thread_id() -> i32 {
+        unreachable!("adopt_orphans has failed")
+    }
+
+    pub fn peek(_: std::os::fd::BorrowedFd<'_>, _: &mut [u8]) -> io::Result<usize> {
         unreachable!("adopt_orphans has failed")
     }
 

@@ -15,7 +15,7 @@ const WANTED_PERCENT: f64 = 1.0;
 const WANTED_SHARE: f64 = 0.1;
 /// Under `--together`: the least rounds in which each command runs alone, and the pairs for each further one.
 const LEAST_ALONE: u32 = 3;
-const PAIRS_FOR_ONE_ALONE: u32 = 8;
+const PAIRS_FOR_ONE_ALONE: u32 = 16;
 /// An advisory field that looks this many percent worse gets more rounds alone, up to this many.
 const SUSPICIOUS_PERCENT: f64 = 10.0;
 const MOST_ALONE_ON_SUSPICION: u32 = 20;

@@ -94,6 +94,14 @@ fn an_idle_or_endless_pipe_hangs_nothing() {
 }
 
 #[test]
+fn a_pipe_that_no_run_reads_is_left_to_the_shell() {
+    for lines in [3, 100_000] {
+        let line = format!("seq {lines} | {{ perf-stat -r 2 -o out -- sleep 0.05; wc -l; }}");
+        assert_eq!(Sandbox::new().shell(&line).quietly().out, format!("{lines}\n"));
+    }
+}
+
+#[test]
 fn the_commands_output_stays_out_of_ours() {
     let sandbox = Sandbox::new();
     let talk = "-- sh -c 'echo OUT; echo ERR >&2' talk";
