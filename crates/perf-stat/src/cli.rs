@@ -9,11 +9,10 @@ use indexmap::IndexSet;
 use shared::app::{BaselineFlags, FieldFlags, GateFlags};
 use shared::base::UsageError;
 use shared::base::text::list;
-use shared::chart::Figure;
 use shared::experiment::Selection;
 use shared::io::input::check_one_stdin;
 use shared::io::output::Output;
-use shared::report::{Destination, Format};
+use shared::report::{self, Destination, Format};
 use shared::runner::{Plan, RunnerFlags};
 
 use crate::compute::analysis::Criteria;
@@ -34,6 +33,7 @@ Examples:
   perf-stat --together --against ./old/bench --fail-on-regression --threshold 1 -- ./new/bench
   perf-stat -r 5 --sweep threads=1,2,4 -o runs.json -- ./bench -j {threads}
   perf-stat --input 'new/threads{threads}-*.txt' --baseline 'old/threads{threads}-*.txt'
+  perf-stat --input '{algo}-t{threads}.txt' --baseline '{algo}-t1.txt' --fields elapsed --show speedup -o scaling.svg
   perf-stat --input stat.txt --by interval -o ipc.svg
   perf-stat -p 1234 --interval 1 --count 10 --format csv
   perf-stat raw counts.txt";
@@ -108,7 +108,7 @@ pub struct Cli {
     output: Output,
 
     #[command(flatten)]
-    figure: Figure,
+    view: report::View,
 
     #[command(flatten)]
     baseline: BaselineFlags,
@@ -178,12 +178,18 @@ impl Cli {
         }
         check_one_stdin(self.input.iter().chain(&self.baseline.paths))?;
 
+        let filter = self.view.filter();
+        if self.count.is_some() && (self.view.is_given() || !filter.0.is_empty()) {
+            bail!(usage("--count prints intervals as they end, so it has no summary for a view to lay out"));
+        }
+
         let by = |dimension| self.by.contains(&dimension);
         let insists_on_intervals = by(Dimension::Interval) || self.count.is_some();
-        let shows_summary_alone = self.summary && format != Format::Json;
+        let wants_summary = self.summary || self.view.is_given();
+        let shows_summary_alone = wants_summary && format != Format::Json;
         let split = Split {
             interval: match format {
-                Format::Svg => !has_baseline && !self.summary,
+                Format::Svg => !has_baseline && !wants_summary,
                 _ => insists_on_intervals && !shows_summary_alone,
             },
             place: by(Dimension::Place),
@@ -211,10 +217,14 @@ impl Cli {
             split,
             insists_on_intervals,
             are_fields_chosen: selection.names.is_some(),
-            wants_summary: self.summary,
+            wants_summary,
+            layout: self.view.clone(),
             leads_with_verdict: format == Format::Markdown,
         };
-        let is_bare_rows = matches!(format, Format::Csv | Format::Own(_)) && split.interval && !has_baseline;
+        let is_bare_rows = matches!(format, Format::Csv | Format::Own(_))
+            && split.interval
+            && !has_baseline
+            && filter.0.is_empty();
         let shows_rows =
             matches!(format, Format::Csv | Format::Json | Format::Own(_)) && !shows_summary_alone;
         if self.gate.fail_on_regression {
@@ -227,9 +237,10 @@ impl Cli {
             criteria: Criteria {
                 gate_percent: self.gate.fail_on_regression.then(|| self.gate.threshold_percent()),
                 selection,
+                filter,
             },
             view,
-            destination: Destination::new(format, output).with_figure(self.figure)?,
+            destination: Destination::new(format, output).with_view(&self.view)?,
         })
     }
 
@@ -241,7 +252,10 @@ impl Cli {
             Format::Own(_) => fields.or_else(|| Some(ORIGINAL_FIELDS.map(String::from).into())),
             // Rows of CSV may come twice, as those values may. A key or a sample must not.
             Format::Csv
-                if !self.summary && self.baseline.paths.is_empty() && self.runner.against.is_empty() =>
+                if !self.summary
+                    && !self.view.is_given()
+                    && self.baseline.paths.is_empty()
+                    && self.runner.against.is_empty() =>
             {
                 fields
             }

@@ -92,6 +92,11 @@ impl Filter {
         Ok(filter)
     }
 
+    /// Whether every key has been met, so that [`Filter::keeps`] has the last word.
+    pub fn is_resolved(&self) -> bool {
+        self.0.iter().all(|condition| condition.values.is_some())
+    }
+
     /// By the conditions whose key has been met.
     pub fn keeps(&self, params: &Params) -> bool {
         self.0.iter().all(|condition| condition.keeps(params.get(&condition.key)))

@@ -13,6 +13,7 @@ mod params;
 mod pattern;
 mod run;
 mod selection;
+mod suggestion;
 mod summary;
 
 pub use self::field::{Better, Field};
@@ -24,4 +25,5 @@ pub use self::params::{Params, number};
 pub use self::pattern::{Kind, find, is_pattern, stray_argument};
 pub use self::run::{Incomplete, Run, read_all, read_each};
 pub use self::selection::{Selection, nearest_name, unknown_field};
+pub use self::suggestion::suggest_pattern;
 pub use self::summary::{Geomean, Grid, Row, Summary};

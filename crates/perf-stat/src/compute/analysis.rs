@@ -4,7 +4,7 @@ use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 use shared::base::Warnings;
 use shared::experiment::{
-    self, Better, Experiment, Gate, Incomplete, Params, Repeats, Run, Selection, Summary,
+    self, Better, Experiment, Filter, Gate, Incomplete, Key, Params, Repeats, Run, Selection, Summary,
 };
 use shared::number::statistics::Observation;
 
@@ -22,6 +22,7 @@ pub struct Criteria {
     /// The threshold of `--fail-on-regression`.
     pub gate_percent: Option<f64>,
     pub selection: Selection,
+    pub filter: Filter,
 }
 
 pub struct Analysis {
@@ -48,6 +49,7 @@ impl Analysis {
         criteria: &Criteria,
         warnings: &mut Warnings,
     ) -> Result<Self> {
+        let mut filter = criteria.filter.keep_runs(&mut runs, &mut baseline)?;
         let all = runs.iter().chain(&baseline).map(|run| &run.data);
         let gated = criteria.gate_percent.map(|_| Gated::new(&rules.fields, &criteria.selection, all));
         footing::prepare(&mut runs, &mut baseline, rules, gated.as_ref(), warnings)?;
@@ -66,8 +68,9 @@ impl Analysis {
             let runs = data.samples.runs(parts[part], &field.name);
             runs.map(|moments| Observation { moments, round: data.round }).collect::<Vec<_>>()
         });
+        let summary = filter.keep(summary, warnings)?;
         for configuration in &experiment.configurations {
-            checks::check(configuration, gated.as_ref(), warnings)?;
+            checks::check(configuration, gated.as_ref(), &filter, warnings)?;
         }
 
         let gate = criteria
@@ -90,7 +93,20 @@ impl Analysis {
         for (row, compared) in runs.iter_mut().flat_map(|run| &mut run.data.rows).zip(compared) {
             row.compared = Some(compared);
         }
+        if !filter.0.is_empty() {
+            runs.iter_mut().for_each(|run| keep_rows(run, &filter));
+        }
         Ok(Self { runs, summary, metrics, has_many_runs, gate: gate.transpose()? })
+    }
+}
+
+/// Leaves a run the rows and the values that `--where` keeps.
+fn keep_rows(run: &mut Run<Recording>, filter: &Filter) {
+    let is_kept = |field: &Field| filter.keeps(&Params::from_iter([(Key::Field.name(), &*field.name)]));
+    run.data.rows.retain(|row| filter.keeps(&run.params.iter().chain(row.part.names()).collect()));
+    for row in &mut run.data.rows {
+        row.values.retain(|value| is_kept(&value.field));
+        row.compared.iter_mut().for_each(|all| all.retain(|one| is_kept(&one.field)));
     }
 }
 

@@ -49,7 +49,8 @@ pub fn record(
             warnings.add("runs left out", format_args!("{fault}, and a failed run is left out"));
         }
         if benchmark.runs > 0 {
-            recordings.push((params, recording(&source, benchmark, rules, warnings)?));
+            let recording = recording(&source, benchmark, &rules.with_params(&params), warnings)?;
+            recordings.push((params, recording));
         }
     }
     if recordings.is_empty() {

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use indexmap::IndexSet;
 use shared::base::Warnings;
 use shared::base::text::list;
-use shared::experiment::{Configuration, Run};
+use shared::experiment::{Configuration, Filter, Run};
 
 use super::gated::Gated;
 use super::recording::Recording;
@@ -15,6 +15,7 @@ use crate::model::label::Label;
 pub fn check(
     configuration: &Configuration<'_, Recording>,
     gated: Option<&Gated>,
+    filter: &Filter,
     warnings: &mut Warnings,
 ) -> Result<()> {
     if configuration.runs.is_empty() || configuration.baseline.is_empty() {
@@ -39,7 +40,7 @@ pub fn check(
         let message = format_args!("{}: {fault}, but not on the other side", stopped.name());
         warnings.add("runs that do not compare", message);
     }
-    let [own, theirs] = [&configuration.runs, &configuration.baseline].map(|side| commands(side));
+    let [own, theirs] = [&configuration.runs, &configuration.baseline].map(|side| commands(side, filter));
     for (side, other, lack) in [(&own, &theirs, "no baseline"), (&theirs, &own, "only a baseline")] {
         if !side.is_subset(other) {
             let commands = list(side.difference(other).map(|command| format!("'{command}'")));
@@ -64,6 +65,10 @@ fn check_is_whole(file: &Run<Recording>, gated: &Gated) -> Result<()> {
     Ok(())
 }
 
-fn commands<'a>(side: &[&'a Run<Recording>]) -> IndexSet<&'a Label> {
-    side.iter().flat_map(|run| run.data.samples.parts()).filter_map(|part| part.command.as_ref()).collect()
+fn commands<'a>(side: &[&'a Run<Recording>], filter: &Filter) -> IndexSet<&'a Label> {
+    let parts = side.iter().flat_map(|run| run.data.samples.parts()).filter(|part| part.command.is_some());
+    parts
+        .filter(|part| filter.keeps(&part.names().collect()))
+        .filter_map(|part| part.command.as_ref())
+        .collect()
 }

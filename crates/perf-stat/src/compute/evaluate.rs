@@ -54,6 +54,7 @@ impl<'a> Evaluator<'a> {
         if let Some(chosen) = &fields.chosen {
             return values.extend(chosen.iter().map(|(name, operand)| match *operand {
                 Operand::Count(count) => count_value(name, count, totals, names, Presence::Expected),
+                Operand::Param(_) => unreachable!("only formulas are given parameters"),
                 Operand::Metric(position) => metric_value(
                     &fields.metrics[position],
                     self.outcomes[position],
@@ -125,6 +126,7 @@ impl<'a> Evaluator<'a> {
         self.operands.clear();
         for operand in &formula.operands {
             let (used, runs) = match *operand {
+                Operand::Param(value) => (Outcome { number: Ok(Number::Real(value)), ..outcome }, 1),
                 Operand::Metric(earlier) => (self.outcomes[earlier], 1),
                 Operand::Count(count) => {
                     let shared = together.and_then(|sums| sums.iter().find(|sum| sum.name == count));
@@ -162,7 +164,7 @@ impl<'a> Evaluator<'a> {
                 match self.operands.iter().rposition(|&value| value == 0.0).map(|zero| formula.operands[zero])
                 {
                     Some(Operand::Count(count)) => Outcome::gap(Gap::Zero, count),
-                    Some(Operand::Metric(_)) | None => Outcome::gap(Gap::Zero, metric.id),
+                    Some(Operand::Metric(_) | Operand::Param(_)) | None => Outcome::gap(Gap::Zero, metric.id),
                 }
             }
             Err(_) => Outcome::gap(Gap::TooLarge, metric.id),
@@ -174,7 +176,7 @@ impl<'a> Evaluator<'a> {
         let scaled = |factor: f64| {
             formula.expression.evaluate(|index| match formula.operands[index] {
                 Operand::Count(_) => Some(self.operands[index] * factor),
-                Operand::Metric(_) => Some(self.operands[index]),
+                Operand::Metric(_) | Operand::Param(_) => Some(self.operands[index]),
             })
         };
         scaled(1.0) == scaled(2.0)

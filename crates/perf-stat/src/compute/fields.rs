@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::Result;
 use indexmap::IndexMap;
 use shared::base::text::list;
-use shared::experiment::{Selection, nearest_name, unknown_field};
+use shared::experiment::{Params, Selection, nearest_name, unknown_field};
 use shared::number::expression::Expression;
 
 use super::metric::{BUILT_IN, Origin};
@@ -15,15 +15,17 @@ use crate::model::ids::EventId;
 use crate::model::label::Label;
 
 /// What a name stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operand {
     /// Or a value that perf derived.
     Count(EventId),
     /// A position in [`Fields::metrics`].
     Metric(usize),
+    /// The value of a parameter of the run.
+    Param(f64),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Metric {
     pub name: Label,
     /// Under which perf's own metric of that name is found, as that of `-M IPC` is.
@@ -34,14 +36,14 @@ pub struct Metric {
     pub formulas: Range<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Formula {
     pub expression: Expression,
     /// One for each of the expression's names.
     pub operands: Vec<Operand>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Fields {
     pub vocabulary: Vocabulary,
     /// Each comes after those that it uses.
@@ -58,7 +60,7 @@ impl Formula {
     pub fn counts(&self) -> impl Iterator<Item = EventId> + Clone {
         self.operands.iter().filter_map(|operand| match *operand {
             Operand::Count(count) => Some(count),
-            Operand::Metric(_) => None,
+            Operand::Metric(_) | Operand::Param(_) => None,
         })
     }
 }
@@ -127,6 +129,22 @@ impl Fields {
             formulas,
         });
         Ok(Operand::Metric(self.metrics.len() - 1))
+    }
+
+    /// Returns the fields with numbers in place of the parameters that metrics name, if they name any.
+    pub fn with_params(&self, params: &Params) -> Option<Self> {
+        let value = |count: EventId| params.number(self.spellings.get(&count).filter(|_| !count.is_fixed())?);
+        self.spellings.keys().copied().find_map(value)?;
+        let mut fields = self.clone();
+        let own = self.metrics.iter().filter(|metric| metric.origin == Origin::User);
+        for position in own.flat_map(|metric| metric.formulas.clone()) {
+            for operand in &mut fields.formulas[position].operands {
+                if let Operand::Count(count) = *operand {
+                    *operand = value(count).map_or(*operand, Operand::Param);
+                }
+            }
+        }
+        Some(fields)
     }
 
     /// Whether a value that perf derived could be among the fields.

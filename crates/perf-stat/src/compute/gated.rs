@@ -94,6 +94,7 @@ fn divides_by_time(fields: &Fields, position: usize) -> bool {
         for metric in &fields.metrics[..=position] {
             let formula = &fields.formulas[metric.formulas.start];
             let operand = |index: usize| match formula.operands[index] {
+                Operand::Param(value) => Some(value),
                 Operand::Metric(earlier) => values[earlier],
                 Operand::Count(count) => {
                     // Square roots keep the counts from cancelling each other out.

@@ -23,9 +23,9 @@ pub fn join(runs: &mut [Run<Recording>], rules: &Rules, warnings: &mut Warnings)
     for run in runs.iter_mut().filter(|run| !run.data.passes.is_empty() || run.data.absence.is_some()) {
         configurations.entry(&run.params).or_default().push((&run.path, &mut run.data));
     }
-    for files in configurations.into_values() {
+    for (params, files) in configurations {
         let (paths, mut files): (Vec<_>, Vec<_>) = files.into_iter().unzip();
-        let joined = join_files(&mut files, rules);
+        let joined = join_files(&mut files, &rules.with_params(params));
         let mut found = IndexSet::<Label>::new();
         if !joined.is_empty() {
             let series = files.iter().flat_map(|file| file.samples.series());

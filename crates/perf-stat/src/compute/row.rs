@@ -123,7 +123,7 @@ pub struct Compared {
 
 impl Part {
     /// Each of its names, with the word for it that `--by` takes.
-    pub fn names(&self) -> impl Iterator<Item = (&'static str, &str)> {
+    pub fn names(&self) -> impl Iterator<Item = (&str, &str)> {
         [("place", &self.place), ("pmu", &self.pmu), ("cgroup", &self.cgroup), ("command", &self.command)]
             .into_iter()
             .filter_map(|(key, name)| Some((key, name.as_deref()?)))

@@ -1,9 +1,12 @@
 //! Sums a file's intervals into runs and rows, split as `--by` asks.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, bail};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use shared::base::Warnings;
+use shared::experiment::Params;
 
 use super::evaluate::Evaluator;
 use super::fields::Fields;
@@ -19,7 +22,7 @@ use crate::model::event::Names;
 use crate::model::ids::{CgroupId, CommandId, PlaceId, PmuId};
 use crate::model::interval::{Death, Derived, Entry, Interval, Run, Scope};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rules {
     pub fields: Fields,
     pub split: Split,
@@ -69,6 +72,15 @@ pub struct Tally<'a> {
     of_command: IndexMap<CommandId, Repeats, RandomState>,
     /// The row is kept to save allocations.
     row: Row,
+}
+
+impl Rules {
+    /// Returns the rules for runs that have these parameters, which a metric may name.
+    pub fn with_params(&self, params: &Params) -> Cow<'_, Self> {
+        self.fields
+            .with_params(params)
+            .map_or(Cow::Borrowed(self), |fields| Cow::Owned(Self { fields, ..*self }))
+    }
 }
 
 impl Parts {

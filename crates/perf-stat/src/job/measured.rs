@@ -39,7 +39,8 @@ impl<'a> Reading<'a> {
 
     pub fn recording(&self, run: &MeasuredRun, warnings: &mut Warnings) -> Result<Recording> {
         let (intervals, names) = read::measured::intervals(run, &self.vocabulary, warnings)?;
-        let (mut tally, mut rows) = (Tally::of_command(self.rules), Vec::new());
+        let rules = self.rules.with_params(&run.params.iter().collect());
+        let (mut tally, mut rows) = (Tally::of_command(&rules), Vec::new());
         let mut keep = |row: &Row| {
             // There may be thousands of runs, and only JSON has keys for what is unlisted.
             let values = row.values.iter().filter(|value| self.rules.shows_rows || value.is_listed());

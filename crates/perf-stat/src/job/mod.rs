@@ -1,6 +1,7 @@
 //! The steps of a whole run, in order.
 
 mod commands;
+mod folder;
 mod held;
 mod measured;
 pub mod saved;
@@ -13,7 +14,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use shared::base::{Outcome, Warnings};
-use shared::experiment::{Kind, Verdict, find};
+use shared::experiment::{Kind, Run, Verdict, find};
 use shared::report::{Destination, Report};
 use shared::runner::Plan;
 
@@ -42,16 +43,20 @@ pub struct Request {
     pub(crate) destination: Destination<Layout>,
 }
 
-pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Outcome> {
-    let (baseline, output) = (find(&request.baseline, Kind::Files)?, &request.destination.output);
-    output.refuse_inputs(baseline.iter().map(|run| &run.path))?;
+type Unread = Vec<Run<()>>;
+
+pub fn run(mut request: Request, warnings: &mut Warnings) -> Result<Outcome> {
+    let (runs, baseline) = request.find_runs()?;
+    let (request, output) = (&request, &request.destination.output);
+    // A parameter of a sweep that a metric names is no event to ask perf for.
+    let rules = request.rules.with_params(&runs.first().map(|run| run.params.clone()).unwrap_or_default());
     let perf = |counted, timing| {
         unfinished::refuse_to_replace_a_run(request)?;
-        let events = Events::new(&request.rules.fields, counted)?;
+        let events = Events::new(&rules.fields, counted)?;
         anyhow::Ok(Perf { events, timing, is_by_cpu: request.rules.split.place })
     };
     match &request.source {
-        Source::Saved(names) => saved::run(request, &find(names, Kind::Files)?, &baseline, warnings),
+        Source::Saved(_) => saved::run(request, &runs, &baseline, warnings),
         Source::Running(target, timing) => {
             output.check_writable()?;
             let (perf, baseline) =
@@ -68,6 +73,32 @@ pub fn run(request: &Request, warnings: &mut Warnings) -> Result<Outcome> {
                 None => commands::Job { request, plan, perf: &perf, captures }.run(baseline, warnings),
             }
         }
+    }
+}
+
+impl Request {
+    /// Returns the files, or the configurations to measure, and the baseline's files: all that `--where` keeps.
+    fn find_runs(&mut self) -> Result<(Unread, Unread)> {
+        let files = |names: &[PathBuf]| {
+            names.iter().try_for_each(|name| folder::refuse(name))?;
+            let files = find(names, Kind::Files)?;
+            self.destination.output.refuse_inputs(files.iter().map(|run| &run.path))?;
+            anyhow::Ok(files)
+        };
+        let mut baseline = files(&self.baseline)?;
+        let mut runs = match &self.source {
+            Source::Saved(names) => files(names)?,
+            Source::Running(..) => Vec::new(),
+            Source::Commands(plan, ..) => {
+                plan.configurations.iter().map(|one| Run::saved(PathBuf::new(), one.params.clone())).collect()
+            }
+        };
+        let filter = &mut self.criteria.filter;
+        *filter = filter.keep_runs(&mut runs, &mut baseline)?;
+        if let Source::Commands(plan, ..) = &mut self.source {
+            plan.configurations.retain(|one| filter.keeps(&one.params));
+        }
+        Ok((runs, baseline))
     }
 }
 

@@ -26,9 +26,8 @@ pub(super) fn run(
     warnings: &mut Warnings,
 ) -> Result<Outcome> {
     let Request { rules, criteria, view, destination, .. } = request;
-    destination.output.refuse_inputs(runs.iter().map(|run| &run.path))?;
     let is_compared = !baseline.is_empty() || criteria.gate_percent.is_some();
-    if rules.split.interval && !is_compared && !is_document(&runs[0]) {
+    if rules.split.interval && !is_compared && criteria.filter.is_resolved() && !is_document(&runs[0]) {
         let param_names = Params::names(runs.iter().map(|run| &run.params));
         let produce = |emit: render::Emit<'_>, warnings: &mut Warnings| {
             Analysis::new(stream(request, runs, emit, warnings)?, Vec::new(), rules, criteria, warnings)
@@ -43,7 +42,8 @@ pub(super) fn run(
     match document::open(input)? {
         Contents::Results(measurement) => {
             let request = &request.adopting(&measurement).context(source.clone())?;
-            let runs = runs_of(file, measured::record(&source, &measurement, &request.rules, warnings)?)?;
+            let rules = request.rules.with_params(&file.params);
+            let runs = runs_of(file, measured::record(&source, &measurement, &rules, warnings)?)?;
             report(request, runs, baseline, Some(&measurement), warnings)
         }
         contents => {
@@ -174,8 +174,14 @@ fn hold_one(
 ) -> Result<Vec<Run<Recording>>> {
     let mut rows = Vec::new();
     let keep = &mut |row: &_| held.keep(row, &mut rows);
-    let mut recordings =
-        record(&file.name(), contents, &request.rules, request.criteria.incomplete(), keep, warnings)?;
+    let mut recordings = record(
+        &file.name(),
+        contents,
+        &request.rules.with_params(&file.params),
+        request.criteria.incomplete(),
+        keep,
+        warnings,
+    )?;
     // Our own results are bounded by the limit on runs, and must always open again.
     let foreign = recordings.iter().filter(|(_, recording)| recording.round.is_none());
     foreign.flat_map(|(_, recording)| &recording.rows).try_for_each(|row| held.count(row))?;
@@ -203,8 +209,16 @@ fn stream(
         };
         let source = Source { name: &file.name(), params: &file.params };
         let input = Input::open(&file.path)?;
-        let mut runs =
-            runs_of(file, read(input, &request.rules, incomplete, &mut |row| write(source, row), warnings)?)?;
+        let mut runs = runs_of(
+            file,
+            read(
+                input,
+                &request.rules.with_params(&file.params),
+                incomplete,
+                &mut |row| write(source, row),
+                warnings,
+            )?,
+        )?;
         runs.retain(|run| !run.data.is_baseline);
         for run in &mut runs {
             // A document from a pipe comes too late for columns, so the name has to tell its runs apart.

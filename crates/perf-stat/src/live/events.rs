@@ -149,7 +149,7 @@ fn needed_counts(fields: &Fields) -> BTreeSet<EventId> {
             Operand::Metric(at) if metrics.insert(at) => {
                 open.extend(&fields.formulas[fields.metrics[at].formulas.start].operands);
             }
-            Operand::Metric(_) => {}
+            Operand::Metric(_) | Operand::Param(_) => {}
         }
     }
     counts

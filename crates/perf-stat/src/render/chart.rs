@@ -8,6 +8,7 @@ use shared::experiment;
 use super::View;
 use crate::compute::analysis::Analysis;
 use crate::compute::gated::COSTS;
+use crate::compute::metric::BUILT_IN;
 use crate::compute::row::{Field, Kind, Part, Row};
 use crate::model::label::Label;
 
@@ -89,12 +90,18 @@ impl<'a> Series<'a> {
         self.panels.insert(field.name.clone(), Panel { field: field.clone(), curves: Vec::new() });
     }
 
-    pub fn chart(self, analysis: &Analysis) -> Result<Chart> {
+    pub fn chart(self, analysis: &Analysis, is_measurement: bool) -> Result<Chart> {
         let view = self.view;
-        if self.moments.len() < 2 || view.shows_summary(analysis) {
-            let fields = summary_fields(view, analysis);
-            if !fields.is_empty() {
-                return Ok(analysis.summary.chart(&view.title(), &fields));
+        // Without a clock, the runs of different commands are no series: each is a bar with its name.
+        let are_commands = view.split.command && !self.has_clock && !view.insists_on_intervals;
+        if self.moments.len() < 2 || are_commands || view.shows_summary(analysis) {
+            let mut shown = view.layout.of(&analysis.summary)?;
+            if !view.are_fields_chosen {
+                shown.fields = usual_fields(shown.fields, analysis, is_measurement);
+            }
+            shown.title = view.title();
+            if !shown.fields.is_empty() {
+                return shown.chart();
             }
         }
         if self.panels.is_empty() {
@@ -120,16 +127,22 @@ impl<'a> Series<'a> {
     }
 }
 
-/// The chosen fields. Else every change of a plain comparison, or the time and the first metrics.
-fn summary_fields(view: &View, analysis: &Analysis) -> Vec<experiment::Field> {
+/// Chooses the time of a measurement, every change of a plain comparison, or else a cost and the first metrics.
+fn usual_fields<'a>(
+    fields: Vec<&'a experiment::Field>,
+    analysis: &Analysis,
+    is_measurement: bool,
+) -> Vec<&'a experiment::Field> {
     let summary = &analysis.summary;
-    let has_value = |field: &&experiment::Field| summary.rows_of(field).any(|row| row.sample.is_some());
-    let fields: Vec<_> = summary.fields.iter().filter(has_value).cloned().collect();
-    if view.are_fields_chosen || (summary.has_baseline && summary.param_names().is_empty()) {
+    if summary.has_baseline && summary.param_names().is_empty() && !is_measurement {
         return fields;
     }
     let cost = fields.iter().find(|field| COSTS.contains(&&*field.name));
-    let metrics = fields.iter().filter(|field| analysis.metrics.contains(&field.name));
-    let usual: Vec<_> = cost.into_iter().chain(metrics).cloned().collect();
+    let is_usual = |name: &String| {
+        analysis.metrics.contains(name)
+            && !(is_measurement && BUILT_IN.iter().any(|metric| metric.name == name))
+    };
+    let usual: Vec<_> =
+        cost.into_iter().chain(fields.iter().filter(|field| is_usual(&field.name))).copied().collect();
     if usual.is_empty() { fields } else { usual }.into_iter().take(DEFAULT_PANELS).collect()
 }

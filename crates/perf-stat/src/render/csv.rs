@@ -78,7 +78,7 @@ impl<'a> Writer<'a> {
                 line.text(row.part.command.as_deref().unwrap_or_default());
             }
             for name in &self.params.names {
-                line.text(source.params.get(name).unwrap_or_default());
+                line.param(source.params.get(name).unwrap_or_default());
             }
         })
     }

@@ -16,7 +16,7 @@ use shared::base::Warnings;
 use shared::chart::Chart;
 use shared::experiment::{Gate, Params};
 use shared::report::json::Object;
-use shared::report::{ParamColumns, Report};
+use shared::report::{self, ParamColumns, Report};
 use shared::table::{Cell, Page};
 
 pub use self::original::Layout;
@@ -47,6 +47,8 @@ pub struct View {
     pub insists_on_intervals: bool,
     pub are_fields_chosen: bool,
     pub wants_summary: bool,
+    /// How the user has laid the summary out.
+    pub layout: report::View,
     /// The reader of a pull request wants the verdict before the figures.
     pub leads_with_verdict: bool,
 }
@@ -122,7 +124,7 @@ impl Report for Results<'_> {
             page.paragraph(&verdict)?;
         }
         page.tables(&if shows_summary {
-            tables::summary(view, analysis, measurement)
+            tables::summary(view, analysis, measurement)?
         } else {
             sheets.tables()
         })?;
@@ -134,7 +136,8 @@ impl Report for Results<'_> {
 
     fn csv(&mut self, out: &mut dyn Write) -> Result<()> {
         if self.view.wants_summary {
-            return self.each_row(&mut |_, _| Ok(()))?.summary.write_csv(out);
+            let view = self.view;
+            return view.layout.of(&self.each_row(&mut |_, _| Ok(()))?.summary)?.write_csv(out);
         }
         let mut writer = csv::Writer::new(
             out,
@@ -161,10 +164,10 @@ impl Report for Results<'_> {
     }
 
     fn chart(&mut self) -> Result<Chart> {
-        let view = self.view;
+        let (view, is_measurement) = (self.view, self.measurement.is_some());
         let mut series = chart::Series::new(view);
         let analysis = self.each_row(&mut |source, row| series.add(source.name, row))?;
-        series.chart(analysis)
+        series.chart(analysis, is_measurement)
     }
 
     fn own(&mut self, layout: Layout, out: &mut dyn Write) -> Result<()> {

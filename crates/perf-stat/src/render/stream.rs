@@ -57,7 +57,7 @@ impl<'a> Stream<'a> {
                 analysis.summary.write_json(&mut object)?;
                 object.finish(warnings)
             }
-            Self::Chart(series, figure, out) => series.chart(analysis)?.write(out, figure),
+            Self::Chart(series, figure, out) => series.chart(analysis, false)?.write(out, figure),
             Self::Csv(_) | Self::Original(..) => Ok(()),
         }
     }

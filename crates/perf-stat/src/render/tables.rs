@@ -57,7 +57,7 @@ impl<'a> Sheets<'a> {
     }
 }
 
-pub fn summary(view: &View, analysis: &Analysis, measurement: Option<&Measurement>) -> Vec<Table> {
+pub fn summary(view: &View, analysis: &Analysis, measurement: Option<&Measurement>) -> Result<Vec<Table>> {
     let mut summary = analysis.summary.clone();
     analysis.gate.iter().for_each(|gate| summary.adopt_intervals(gate));
     if let Some(measurement) = measurement.filter(|_| !view.are_fields_chosen) {
@@ -70,14 +70,12 @@ pub fn summary(view: &View, analysis: &Analysis, measurement: Option<&Measuremen
         .iter_mut()
         .filter(|row| repeats_name(&row.field.unit))
         .for_each(|row| row.field.unit.clear());
-    let is_wanted = |field| summary.rows_of(field).any(|row| row.sample.is_some());
-    let matrices = summary.fields.iter().filter(|field| is_wanted(field)).map(|field| summary.matrix(field));
-    let mut tables = matrices.collect::<Option<Vec<Table>>>().unwrap_or_else(|| summary.tables());
-    for table in tables.iter_mut().filter(|table| table.title.is_empty()) {
-        table.title = view.title();
+    let mut shown = view.layout.of(&summary)?;
+    shown.title = view.title();
+    if view.are_fields_chosen {
+        shown.fields = summary.fields.iter().collect();
     }
-    // `perf stat -r` gives no least and greatest value.
-    tables.into_iter().map(Table::without_empty_columns).collect()
+    shown.tables()
 }
 
 /// A line for each field.

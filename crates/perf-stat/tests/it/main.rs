@@ -18,6 +18,7 @@ mod runs;
 mod saved;
 mod sums;
 mod unlike;
+mod views;
 
 const JOB: &str = "--input before.txt";
 const THREADED_JOB: &str = "perf-stat --input 'sweep/new/threads{threads}-*.txt'";
