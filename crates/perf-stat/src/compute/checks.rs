@@ -22,9 +22,12 @@ pub fn check(
         return Ok(());
     }
     let mut files = configuration.runs.iter().chain(&configuration.baseline);
-    let of_scope = |scope| files.clone().find(|file| file.data.scope == scope);
+    // A pass that counts energy is of the whole system on both sides, beside the passes of the process.
+    let only = |side: &[&Run<Recording>], scope| side.iter().all(|file| file.data.scope == scope);
+    let sides = [&configuration.runs, &configuration.baseline];
+    let of_scope = |scope| sides.into_iter().find(|side| only(side, scope)).map(|side| side[0].name());
     if let Some((system, process)) = of_scope(Scope::System).zip(of_scope(Scope::Process)) {
-        let cause = format!("{} counts the whole system, but {} a process", system.name(), process.name());
+        let cause = format!("{system} counts the whole system, but {process} a process");
         if gated.is_some() {
             bail!("{cause}, so the gate cannot judge them");
         }

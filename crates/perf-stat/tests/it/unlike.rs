@@ -133,4 +133,7 @@ fn the_system_is_no_baseline_for_a_process() {
     let sandbox = Sandbox::new();
     sandbox.write("old", runs("system wide", &[900, 901])).write("new", runs("a", &[300, 301]));
     sandbox.run(GATE).exits(1, "old counts the whole system, but new a process");
+    let energy = pass("system wide", "9", "power/energy-pkg/");
+    sandbox.write("old", sandbox.read("new")).write("old-energy", &energy).write("new-energy", &energy);
+    sandbox.run(&format!("{GATE} --input new-energy --baseline old-energy --fields elapsed")).quietly();
 }
