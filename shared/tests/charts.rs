@@ -284,7 +284,7 @@ fn a_parameter_is_logarithmic_only_if_spaced_like_powers_or_on_request() {
         let [one, two, four] = ["1", "2", "4"].map(|label| places(&svg, label)[0].0);
         let expected = if is_logarithmic { 1.0 } else { 2.0 };
         assert!(((four - two) / (two - one) - expected).abs() < 0.02, "{xs:?}");
-        assert_eq!(svg.contains("x (log scale)"), is_logarithmic);
+        assert_eq!(svg.contains("x (log scale)"), spacing == Spacing::Logarithmic);
     }
 }
 

@@ -83,7 +83,7 @@ const SWEEP: &str = "sweep/log.txt sweep/mpstat.txt --window start,end";
 #[test]
 fn a_sweep_is_plotted_against_its_parameter_and_join_adds_the_results() {
     let sandbox = Sandbox::new();
-    let load = ["threads (log scale)", "busy (CPUs)", "usr", "sys", "Error bars: one standard deviation."];
+    let load = ["threads", "busy (CPUs)", "usr", "sys", "Error bars: one standard deviation."];
     assert_shows(&texts(&sandbox, SWEEP), &load, &["MB_per_s", "idle (CPUs)", "usr (CPUs)", "iowait (CPUs)"]);
     let joined = texts(&sandbox, &format!("{SWEEP} --join"));
     assert_shows(&joined, &[&load[..], &["MB_per_s"]].concat(), &["start", "end", "samples"]);

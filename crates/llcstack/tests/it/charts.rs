@@ -66,7 +66,7 @@ fn a_component_keeps_its_colour() {
 fn a_sweep_is_drawn_against_its_parameter_and_a_series_against_time() {
     let sandbox = Sandbox::new();
     let sweep = svg(&sandbox, "'sweep/hash/{size}mb'");
-    assert_eq!(["size (log scale)", "total", "dram-queue"].map(|label| count(&sweep, label)), [1, 1, 1]);
+    assert_eq!(["size", "total", "dram-queue"].map(|label| count(&sweep, label)), [1, 1, 1]);
     assert_eq!(count(&svg(&sandbox, "'sweep/{bench}/{size}mb' --fields ipc"), "sort"), 1);
     let series = svg(&sandbox, "l3-2mb l3-8mb --series --fields requests");
     assert!(series.contains("Start of the window (µs)") && count(&series, "l3-8mb") == 1, "{series}");

@@ -84,6 +84,9 @@ impl Ruler {
         let least_share = if are_powers && ruler.is_logarithmic { 0.2 } else { 0.5 };
         if labelled < 2 || (labelled as f64) < least_share * values.len() as f64 {
             (ruler.ticks, ruler.has_own_ticks) = (round, false);
+        } else if axis.spacing == Spacing::Automatic && are_powers {
+            // 1, 2, 4, 8 at even steps needs no remark, and the title stays as the user named it.
+            ruler.title = axis.title(&[]);
         }
         ruler
     }
