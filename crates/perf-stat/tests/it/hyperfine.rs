@@ -147,8 +147,10 @@ fn other_json_and_other_output_of_hyperfine_are_named() {
 fn every_prefix_is_refused() {
     let sandbox = Sandbox::new();
     for file in FILES {
-        // Without its blanks a file has fewer prefixes, and the same kinds.
-        let text: String = sandbox.read(file).lines().map(str::trim).collect();
+        // One command without blanks has far fewer prefixes, and the same kinds.
+        let mut export: Value = serde_json::from_str(&sandbox.read(file)).unwrap();
+        export["results"].as_array_mut().unwrap().truncate(1);
+        let text = export.to_string();
         assert!(!read(text.as_bytes()).unwrap().0.is_empty());
         for length in 0..text.len() {
             let error = format!("{:#}", read(&text.as_bytes()[..length]).unwrap_err());
