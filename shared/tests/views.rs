@@ -127,8 +127,18 @@ fn panels_are_tables_and_in_csv_the_first_columns() {
     assert_eq!(lines(study(), flags)[..4], ["time, by threads, size=10", "algo 2", "heap 5 s", "merge 6 s"]);
     assert_eq!(csv(flags), "size,algo,02 10,heap,5.0 10,merge,6.0 40,heap,16.0 40,merge,30.0");
     let latex = tables(study(), &format!("{flags} --rename heap=a_b --rename algo=Sort"), Markup::BareLatex);
-    let start = "% time, by threads, size=10\n\\begin{tabular}{lr}\n\\toprule\nSort & 2 \\\\\n\\midrule\na\\_b & 5 s \\\\\n";
+    let start = "% time, by threads, size=10\n\\begin{tabular}{lr}\n\\toprule\n& \\multicolumn{1}{c}{threads} \\\\\n\\cmidrule(l){2-2}\nSort & 2 \\\\\n\\midrule\na\\_b & 5 s \\\\\n";
     assert!(latex.starts_with(start) && latex.matches("\\end{tabular}").count() == 2, "{latex}");
+}
+
+#[test]
+fn latex_sets_the_geometric_mean_apart() {
+    let latex = tables(
+        study(),
+        "--where field=time --rows algo,size --columns threads --show ratio",
+        Markup::BareLatex,
+    );
+    assert!(latex.contains("\\midrule\ngeomean &  & 1.000 & "), "{latex}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The manual page: the options from the command line's definition, and the rest from the tool's README.
+//! The manual page: the options from the command line's definition, and the rest from the tool's README and reference.
 
 use std::io::{self, Write};
 
@@ -46,7 +46,7 @@ fn add_markdown(page: &mut Roff, markdown: &str) {
     while let Some(line) = lines.next() {
         let trimmed = line.trim_start();
         if line.starts_with("# ") {
-            page.control("SH", ["OVERVIEW"]);
+            page.control("SH", [if line.ends_with("reference") { "REFERENCE" } else { "OVERVIEW" }]);
         } else if let Some(heading) = line.strip_prefix("## ") {
             page.control("SH", [heading.replace('`', "").to_uppercase().as_str()]);
         } else if let Some(heading) = line.strip_prefix("### ") {

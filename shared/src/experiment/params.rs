@@ -49,8 +49,13 @@ impl Params {
         names
     }
 
+    /// Whether it has every parameter of `other` with the same value, as a run has those of its baseline.
+    pub fn includes(&self, other: &Self) -> bool {
+        other.iter().all(|(name, value)| self.get(name) == Some(value))
+    }
+
     /// Those of `names`, in that order.
-    pub fn only(&self, names: &[String]) -> Self {
+    pub(crate) fn only(&self, names: &[String]) -> Self {
         names.iter().filter_map(|name| Some((name, self.get(name)?))).collect()
     }
 

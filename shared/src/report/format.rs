@@ -13,9 +13,6 @@ use crate::io::output::Output;
 /// An enum of the formats that only one tool has, such as perf-stat's `raw`.
 /// A variant marked `#[value(skip)]` has no name: the original's layout, as a rule.
 pub trait Layout: ValueEnum + Copy + Debug + Eq + Send + Sync + 'static {
-    /// Whether the tool offers `svg`.
-    const HAS_CHART: bool = true;
-
     /// Whether this layout heeds `--width` and `--title`, as a flame graph does.
     fn is_picture(self) -> bool {
         false
@@ -43,18 +40,12 @@ impl<Own: Layout> Format<Own> {
         let extension = Path::new(name.strip_suffix(".xz").unwrap_or(&name)).extension().unwrap_or_default();
         let extension = extension.to_string_lossy();
         match (flag, &*extension) {
-            (None | Some(Self::Svg), "pdf" | "png") if Own::HAS_CHART => {
+            (None | Some(Self::Svg), "pdf" | "png") => {
                 let (svg, path) = (path.with_extension("svg"), path.display());
                 let svg = svg.display();
                 bail!(UsageError(format!(
                     "charts are SVG; write {svg}, and convert it with: \
                      rsvg-convert -f {extension} -o '{path}' '{svg}'"
-                )))
-            }
-            (None, "svg" | "pdf" | "png") if !Own::HAS_CHART => {
-                bail!(UsageError(format!(
-                    "{}: this tool draws no chart; a name ending in .tex gets a table for a paper",
-                    path.display()
                 )))
             }
             (None, "svg") => Ok(Some(Self::Svg)),
@@ -77,10 +68,10 @@ impl<Own: Layout> Format<Own> {
 
 impl<Own: Layout> ValueEnum for Format<Own> {
     fn value_variants<'a>() -> &'a [Self] {
-        let common = [Self::Table, Self::Markdown, Self::Latex, Self::Csv, Self::Json];
+        let common = [Self::Table, Self::Markdown, Self::Latex, Self::Csv, Self::Json, Self::Svg];
         let own = Own::value_variants().iter().copied().map(Self::Own);
         // A generic function cannot have a static, and clap asks only a few times.
-        common.into_iter().chain(Own::HAS_CHART.then_some(Self::Svg)).chain(own).collect::<Vec<_>>().leak()
+        common.into_iter().chain(own).collect::<Vec<_>>().leak()
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {

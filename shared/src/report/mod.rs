@@ -36,7 +36,7 @@ pub trait Report {
     fn json(&mut self, object: &mut Object<'_>) -> Result<()>;
 
     fn chart(&mut self) -> Result<Chart> {
-        Err(no_chart())
+        Err(UsageError("this result has no chart; choose another format".to_owned()).into())
     }
 
     fn own(&mut self, layout: Self::Layout, out: &mut dyn Write) -> Result<()>;
@@ -141,8 +141,4 @@ impl<Own: Layout> Destination<Own> {
         warnings.append(report.late_warnings());
         written.and_then(|()| self.check_strict(report, warnings))
     }
-}
-
-fn no_chart() -> anyhow::Error {
-    UsageError("this result has no chart; choose another format".to_owned()).into()
 }

@@ -41,10 +41,18 @@ fn tabular(out: &mut dyn Write, table: &Table, title: &str) -> io::Result<()> {
         writeln!(out, "\\multicolumn{{{columns}}}{{l}}{{\\rlap{{{}}}}} \\\\", escaped(title))?;
     }
     writeln!(out, "\\toprule")?;
+    if title.is_empty() && !table.columns_title.is_empty() {
+        let (keys, name) = (table.key_columns, escaped(&table.columns_title));
+        writeln!(out, "{}\\multicolumn{{{}}}{{c}}{{{name}}} \\\\", "& ".repeat(keys), columns - keys)?;
+        writeln!(out, "\\cmidrule(l){{{}-{columns}}}", keys + 1)?;
+    }
     write_row(out, table.header.iter().map(|name| escaped(name)))?;
     writeln!(out, "\\midrule")?;
     let notations = Notations::of(table);
-    for row in &table.rows {
+    for (position, row) in table.rows.iter().enumerate() {
+        if position + table.summary_rows == table.rows.len() {
+            writeln!(out, "\\midrule")?;
+        }
         write_row(out, row.iter().map(|one| cell(one, &notations)))?;
     }
     writeln!(out, "\\bottomrule\n\\end{{tabular}}")

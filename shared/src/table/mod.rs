@@ -21,12 +21,16 @@ pub struct Table {
     /// How many leading columns say which row this is. A table too wide for the
     /// terminal is cut into panels that each repeat them.
     pub key_columns: usize,
+    /// What the other columns are values of. Bare LaTeX, which has no title, sets it above them.
+    pub columns_title: String,
+    /// How many last rows sum up the others. LaTeX sets a rule above them.
+    pub summary_rows: usize,
 }
 
 impl Table {
     pub fn new(title: impl Into<String>, header: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let header = header.into_iter().map(Into::into).collect();
-        Self { title: title.into(), header, rows: Vec::new(), key_columns: 1 }
+        Self { title: title.into(), header, key_columns: 1, ..Self::default() }
     }
 
     pub fn with_rows(mut self, rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {

@@ -13,13 +13,8 @@ use crate::{JOB, TEXT_INPUTS, THREADED_JOB, VITAL_INPUTS};
 
 const EARLIER: &str = "an earlier result\n";
 
-fn has_charts() -> bool {
-    NAME != "cpu2017-collector"
-}
-
 fn formats() -> impl Iterator<Item = String> {
-    let named =
-        ["table", "markdown", "latex", "csv", "json"].into_iter().chain(has_charts().then_some("svg"));
+    let named = ["table", "markdown", "latex", "csv", "json", "svg"].into_iter();
     named.map(|format| format!("{JOB} --format {format}")).chain([JOB.to_owned()])
 }
 
@@ -193,12 +188,10 @@ fn the_outputs_name_chooses_a_format_for_print() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("{JOB} -o table.tex")).quietly();
     assert!(sandbox.read("table.tex").contains("\\toprule"));
-    if has_charts() {
-        sandbox.run(&format!("{JOB} --width 3.3in --title 'A & B' -o figure.svg")).quietly();
-        let svg = sandbox.read("figure.svg");
-        assert!(svg.contains(r#" width="3.3in""#) && svg.contains(">A &amp; B<"), "{svg}");
-        sandbox.run(&format!("{JOB} -o figure.pdf")).exits(2, "rsvg-convert -f pdf");
-    }
+    sandbox.run(&format!("{JOB} --width 3.3in --title 'A & B' -o figure.svg")).quietly();
+    let svg = sandbox.read("figure.svg");
+    assert!(svg.contains(r#" width="3.3in""#) && svg.contains(">A &amp; B<"), "{svg}");
+    sandbox.run(&format!("{JOB} -o figure.pdf")).exits(2, "rsvg-convert -f pdf");
 }
 
 #[test]
@@ -264,10 +257,9 @@ struct Example {
 
 /// Each `$` line of the `console` blocks that calls this tool.
 fn examples() -> Vec<Example> {
-    let own = |name| format!("crates/{NAME}/{name}");
-    let manuals = [own("README.md"), own("REFERENCE.md"), "README.md".to_owned(), "GUIDE.md".to_owned()];
+    let manuals = ["README.md", "REFERENCE.md"].map(|name| workspace().join("crates").join(NAME).join(name));
     let mut examples = Vec::new();
-    for text in manuals.iter().filter_map(|manual| fs::read_to_string(workspace().join(manual)).ok()) {
+    for text in manuals.iter().filter_map(|manual| fs::read_to_string(manual).ok()) {
         let blocks = text.split("```console").skip(1).map(|block| block.split("```").next().unwrap());
         let all = blocks.flat_map(|block| block.split("\n$ ").skip(1));
         for example in all.filter(|example| example.starts_with(NAME)) {

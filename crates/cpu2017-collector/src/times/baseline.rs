@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::{Result, bail};
 use shared::base::text::list;
-use shared::experiment::{Params, Run};
+use shared::experiment::Run;
 
 use super::{Chosen, choose};
 use crate::model::timing::TimedRun;
@@ -43,7 +43,7 @@ impl<'a> Baseline<'a> {
             }
             Self::Places(places) => places,
         };
-        let agreeing = places.iter().filter(|place| agrees(&place.params, params));
+        let agreeing = places.iter().filter(|place| params.includes(&place.params));
         let (mut partners, mut failure) = (Vec::<(&Results, &TimedRun)>::new(), None);
         for place in agreeing {
             match choose::baseline_in(&place.data, own, chosen.query) {
@@ -69,9 +69,4 @@ impl<'a> Baseline<'a> {
             None => bail!("{}: no baseline has the same parameters", results.path.display()),
         }
     }
-}
-
-/// Whether a run has each of a baseline's parameters, with the same value.
-pub fn agrees(baseline: &Params, own: &Params) -> bool {
-    baseline.iter().all(|(name, value)| own.get(name) == Some(value))
 }

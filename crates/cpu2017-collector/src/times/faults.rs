@@ -5,7 +5,6 @@ use shared::base::text::{counted, list};
 use shared::experiment::{Params, Run};
 
 use super::Times;
-use super::baseline::agrees;
 use super::score::{Score, Scored};
 use crate::model::catalog::{Choice, Workload};
 use crate::model::status::Status;
@@ -47,7 +46,7 @@ pub fn warn_of_absent(scored: &Scored, wanted: &[Workload], choice: &Choice, war
 
 /// Warns of what a baseline's pattern matched, and no run is compared with.
 pub fn warn_of_unused(places: &[Run<Results>], runs: &[Times], warnings: &mut Warnings) {
-    let is_used = |place: &Params| runs.iter().any(|times| agrees(place, &times.params));
+    let is_used = |place: &Params| runs.iter().any(|times| times.params.includes(place));
     for place in places.iter().filter(|place| !is_used(&place.params)) {
         let message = format_args!("the baseline {} has no run to be compared with", place.name());
         warnings.add("baselines without a run", message);

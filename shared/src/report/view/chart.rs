@@ -156,6 +156,7 @@ impl<'a> Plot<'a> {
     fn axis_in(&self, panel: usize, unit: &str) -> Axis {
         let mut name = match self.matrix.panels.keys.contains(&Key::Field) || self.shown.fields.len() == 1 {
             true => self.shown.subject(self.field(panel), Some(self.show)),
+            false if self.show == Show::Value => "Value".to_owned(),
             false => self.shown.comparison(self.show),
         };
         if self.matrix.entries_of(panel).flatten().any(|entry| Entry::shortfall(entry).is_some()) {

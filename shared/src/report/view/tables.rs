@@ -91,7 +91,10 @@ impl Shown<'_> {
             };
             rows.words(self, row).into_iter().map(Cell::from).chain(used_columns.iter().map(cell)).collect()
         };
-        Table { key_columns: rows.keys.len(), ..table }.with_rows(used_rows.map(line))
+        let summary_rows = used_rows.clone().filter(|&row| row >= rows.first_geomean).count();
+        let columns_title = self.columns_title(matrix);
+        Table { key_columns: rows.keys.len(), columns_title, summary_rows, ..table }
+            .with_rows(used_rows.map(line))
     }
 
     /// `Speed-up of elapsed by algo, size=1000`
@@ -109,14 +112,16 @@ impl Shown<'_> {
         };
         let unit =
             if self.show() == Some(Show::Change) && self.view.decimals.is_some() { "in percent" } else { "" };
-        let has_bare_values = self.view.has_axes() && !matches!(matrix.columns.keys[..], [] | [Key::Field]);
-        let across = if has_bare_values {
-            format!("by {}", self.labels.of_keys(&matrix.columns.keys))
-        } else {
-            String::new()
-        };
+        let across = self.columns_title(matrix);
+        let across = if across.is_empty() { across } else { format!("by {across}") };
         let pieces = [&subject, unit, &across, &matrix.panels.caption(self, panel)];
         pieces.into_iter().filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(", ")
+    }
+
+    /// The keys of the columns, where those are headed by bare values.
+    fn columns_title(&self, matrix: &Matrix<'_>) -> String {
+        let is_bare = self.view.has_axes() && matrix.columns.keys != [Key::Field];
+        if is_bare { self.labels.of_keys(&matrix.columns.keys) } else { String::new() }
     }
 
     /// What the numbers of one field are.
