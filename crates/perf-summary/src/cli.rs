@@ -15,16 +15,23 @@ use shared::experiment::{Kind, Run, find, stray_argument};
 use shared::io::input::check_one_stdin;
 use shared::io::output::Output;
 use shared::report::{Destination, Format};
+use shared::runner::RunnerFlags;
 
 use crate::compare::{Operations, Rules, gate};
+use crate::live::Measurement;
 use crate::model::{Only, View, Weighting};
-use crate::read::{Detail, Files, TimingFile};
+use crate::read::{Detail, Files, Reading, TimingFile};
 use crate::render::{Layout, Presentation};
 use crate::study::Method;
 
+const USAGE: &str = "perf-summary [OPTIONS] -- COMMAND...
+       perf-summary [OPTIONS] PROFILE
+       perf-summary [OPTIONS] DIR NAME";
+
 const EXAMPLES: &str = "\
 Examples:
-  perf-summary 'new*.perf.data' --baseline 'old*.perf.data' --fail-on-regression --threshold 2
+  perf-summary --together --against ./old/app --fail-on-regression -o comment.md -- ./new/app
+  perf-summary --format flamegraph -o flames.svg -- ./app
   perf-summary 'after/{workload}-*.perf.txt' --baseline 'before/{workload}-*.perf.txt' --format markdown
   perf-summary perf.data --children --callers malloc
   perf script | perf-summary - --format flamegraph -o flames.svg
@@ -33,34 +40,27 @@ Examples:
 /// A trailing number with what sets it off.
 const TRAILING_NUMBER: &str = "[-_#/:. ]*[0-9]+$";
 
-/// Say what got slower and where the time goes, from perf's profiles
+/// Say which function got slower and where the time goes, in a command or in perf's profiles
 #[derive(Debug, Parser)]
-#[command(version, after_help = EXAMPLES)]
+#[command(version, after_help = EXAMPLES, override_usage = USAGE)]
 pub struct Cli {
     /// A perf.data file, the text of `perf report` or `perf script`, folded stacks, - for standard input,
-    /// or a quoted pattern such as 'new/{workload}-*.perf.txt'; with NAME, a folder
-    #[arg(value_name = "REPORT|DIR")]
-    path: PathBuf,
+    /// or a quoted pattern such as 'new/{workload}-*.perf.txt'
+    #[arg(value_name = "PROFILE", required_unless_present = "command", conflicts_with = "command")]
+    path: Option<PathBuf>,
 
-    /// Read DIR/NAME.perf.txt and DIR/NAME_db_bench.txt
+    /// After a folder DIR: read DIR/NAME.perf.txt and DIR/NAME_db_bench.txt, and count samples as the original does
+    #[arg(help_heading = "As the original, SPDK's postprocess.py")]
     name: Option<OsString>,
 
     #[arg(hide = true)]
     strays: Vec<PathBuf>,
 
-    /// The output of time and db_bench [default: X.time.txt or X_db_bench.txt beside X.perf.txt]
-    #[arg(long, value_name = "FILE")]
-    timing: Option<PathBuf>,
-
-    /// The event to sum, where a profile holds several [default: time or cycles, else the first]
-    #[arg(long, value_name = "NAME")]
-    event: Option<String>,
-
     /// Show N functions or changes, 0 for all [default: 100; 20 in tables and charts; all in csv]
     #[arg(long, value_name = "N")]
     top: Option<usize>,
 
-    /// Output format [default: the original's layout for one plain profile, and else table]
+    /// Output format [default: by the output's name; else table, or plain lists for one saved profile]
     #[arg(long)]
     format: Option<Format<Layout>>,
 
@@ -75,14 +75,34 @@ pub struct Cli {
     output: Output,
 
     #[command(flatten)]
-    view: ViewFlags,
+    runner: RunnerFlags,
+
+    /// Keep each run's stacks and times in this folder, to be read as 'DIR/new-*' --baseline 'DIR/old-*'
+    #[arg(long, value_name = "DIR", requires = "command", help_heading = "Measuring")]
+    save: Option<PathBuf>,
+
+    /// Samples for each second of CPU time [default: 3989; with stacks 499]
+    #[arg(long, value_name = "HZ", requires = "command", help_heading = "Measuring")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=50_000))]
+    frequency: Option<u32>,
 
     #[command(flatten)]
     comparing: ComparingFlags,
+
+    #[command(flatten)]
+    view: ViewFlags,
+
+    /// The output of time and db_bench [default: X.time.txt or X_db_bench.txt beside X.perf.txt]
+    #[arg(long, value_name = "FILE", conflicts_with = "command", help_heading = "Saved profiles")]
+    timing: Option<PathBuf>,
+
+    /// The event to sum, where a profile holds several [default: time or cycles, else the first]
+    #[arg(long, value_name = "NAME", conflicts_with = "command", help_heading = "Saved profiles")]
+    event: Option<String>,
 }
 
 #[derive(Debug, clap::Args)]
-#[command(next_help_heading = "What to see")]
+#[command(next_help_heading = "What to see of a profile")]
 struct ViewFlags {
     /// Add each function's total with its callees, and sort by it
     #[arg(long)]
@@ -109,7 +129,7 @@ struct ViewFlags {
     #[arg(long)]
     merge_unresolved: bool,
 
-    /// What percentages and costs are made of [default: periods, as in perf; samples for DIR NAME]
+    /// What percentages and costs are made of [default: periods, as in perf]
     #[arg(long)]
     weight: Option<Weighting>,
 }
@@ -147,18 +167,18 @@ enum Part {
 pub struct Options {
     pub(crate) runs: Side,
     pub(crate) baseline: Side,
+    pub(crate) measurement: Option<Measurement>,
     pub(crate) event: Option<String>,
     pub(crate) method: Method,
     pub(crate) presentation: Presentation,
     pub(crate) destination: Destination<Layout>,
 }
 
-/// The new runs or the baseline's, and what is read of each.
+/// The new runs or the baseline's: those that are saved, and what is read of each.
 pub(crate) struct Side {
     pub runs: Vec<Run<()>>,
     timing: TimingFile,
-    pub detail: Detail,
-    pub view: View,
+    pub reading: Reading,
 }
 
 impl Side {
@@ -174,9 +194,12 @@ impl Side {
 impl Cli {
     pub fn options(self) -> Result<Options> {
         let (runs, timing) = self.runs()?;
-        let Self { comparing, top, summary, .. } = self;
-        let (view, has_baseline) =
-            (self.view.into_view(self.name.is_some()), !comparing.baseline.paths.is_empty());
+        let plan = self.runner.plan()?;
+        let Self { comparing, top, summary, frequency, save, .. } = self;
+        let has_baseline = !comparing.baseline.paths.is_empty() || !self.runner.against.is_empty();
+        let mut view = self.view.into_view(self.name.is_some());
+        // Addresses differ from run to run, and nobody can look them up once the recording is gone.
+        view.merge_unresolved |= plan.is_some();
 
         let is_plain = !has_baseline && !summary && !view.children && view.callers.is_none();
         let is_one_run = runs.len() == 1 && runs[0].params.is_empty();
@@ -188,16 +211,21 @@ impl Cli {
             _ => 100,
         });
 
+        let reserves_stdout = self.output.replaced_file().is_none() && format != Format::Table;
+        let measurement = plan.map(|mut plan| {
+            plan.reserves_stdout = reserves_stdout;
+            Measurement { plan, frequency, save }
+        });
+
         // Comparisons are of the functions' own costs, so only a flame graph needs more of a baseline.
         let baseline_view = View { children: false, callers: None, ..view.clone() };
         let baseline = Side {
-            runs: find(&comparing.baseline.paths, Kind::FilesAndFolders)?,
+            runs: profiles(&comparing.baseline.paths)?,
             timing: TimingFile::Beside,
-            detail: detail(&baseline_view, format, false),
-            view: baseline_view,
+            reading: reading(baseline_view, format, false),
         };
         let has_rows = format == Format::Csv && !has_baseline && !summary;
-        let runs = Side { runs, timing, detail: detail(&view, format, has_rows), view };
+        let runs = Side { runs, timing, reading: reading(view, format, has_rows) };
         check_one_stdin(runs.paths().chain(baseline.paths()))?;
 
         let rules = Rules {
@@ -214,30 +242,32 @@ impl Cli {
             },
             method: Method {
                 operations: comparing.operations,
-                weighting: runs.view.weighting,
+                weighting: runs.reading.view.weighting,
                 ignores_modules: comparing.ignore_modules,
                 rules,
             },
             runs,
             baseline,
+            measurement,
             event: self.event,
             destination: Destination::new(format, self.output).with_figure(self.figure)?,
         })
     }
 
     fn runs(&self) -> Result<(Vec<Run<()>>, TimingFile)> {
-        let second_file = self.name.as_ref().map(Path::new).filter(|_| self.path.is_file());
+        let Some(path) = &self.path else { return Ok((Vec::new(), TimingFile::Beside)) };
+        let second_file = self.name.as_ref().map(Path::new).filter(|_| path.is_file());
         if let Some(stray) = second_file.or(self.strays.first().map(PathBuf::as_path)) {
             return Err(stray_argument(stray));
         }
         let (path, beside) = match &self.name {
-            Some(name) => (Files::profile_in(&self.path, name), TimingFile::Expected),
-            None => (self.path.clone(), TimingFile::Beside),
+            Some(name) => (Files::profile_in(path, name), TimingFile::Expected),
+            None => (path.clone(), TimingFile::Beside),
         };
-        let runs = find(slice::from_ref(&path), Kind::FilesAndFolders)?;
+        let runs = profiles(slice::from_ref(&path))?;
         if self.timing.is_some() && runs.len() > 1 {
             bail!(UsageError(
-                "--timing is for one run; put each X_db_bench.txt beside its X.perf.txt".to_owned()
+                "--timing is for one run; put each X.time.txt beside its X.perf.txt".to_owned()
             ));
         }
         Ok((runs, self.timing.clone().map_or(beside, TimingFile::Named)))
@@ -263,16 +293,26 @@ impl ViewFlags {
     }
 }
 
-fn detail(view: &View, format: Format<Layout>, has_rows: bool) -> Detail {
-    if view.callers.is_some() || matches!(format, Format::Own(Layout::Folded | Layout::Flamegraph)) {
-        Detail::Stacks
-    } else if view.children {
-        Detail::Children
-    } else if has_rows || !view.only.is_empty() {
-        Detail::Rows
-    } else {
-        Detail::Sums
-    }
+/// A pattern such as `new-*` also matches the timing files beside the profiles.
+fn profiles(paths: &[PathBuf]) -> Result<Vec<Run<()>>> {
+    let (timing_files, profiles): (Vec<_>, Vec<_>) = find(paths, Kind::FilesAndFolders)?
+        .into_iter()
+        .partition(|run| run.is_from_pattern() && Files::is_timing_file(&run.path));
+    Ok(if profiles.is_empty() { timing_files } else { profiles })
+}
+
+fn reading(view: View, format: Format<Layout>, has_rows: bool) -> Reading {
+    let detail =
+        if view.callers.is_some() || matches!(format, Format::Own(Layout::Folded | Layout::Flamegraph)) {
+            Detail::Stacks
+        } else if view.children {
+            Detail::Children
+        } else if has_rows || !view.only.is_empty() {
+            Detail::Rows
+        } else {
+            Detail::Sums
+        };
+    Reading { detail, view }
 }
 
 fn part(text: &str) -> Result<Part> {

@@ -3,6 +3,7 @@
 
 pub mod cli;
 mod compare;
+mod live;
 pub mod model;
 pub mod read;
 mod render;
@@ -15,12 +16,18 @@ use shared::experiment::{Incomplete, Run, read_all};
 
 use crate::cli::{Options, Side};
 use crate::model::Recording;
-use crate::read::Request;
 use crate::study::Study;
 
 pub fn run(options: &Options, warnings: &mut Warnings) -> Result<Outcome> {
     options.destination.output.refuse_inputs(options.runs.paths().chain(options.baseline.paths()))?;
-    let (runs, baseline) = progress::during("reading", || read_sides(options, warnings))?;
+    options.measurement.iter().try_for_each(|live| live.plan.check(&options.destination.output))?;
+    let (mut runs, mut baseline) = progress::during("reading", || read_sides(options, warnings))?;
+    if let Some(measurement) = &options.measurement {
+        let readings = [&options.runs.reading, &options.baseline.reading];
+        let [new, old] = measurement.run(readings, &options.method, warnings)?;
+        runs.extend(new);
+        baseline.extend(old);
+    }
     let study = Study::new(&runs, &baseline, &options.method, warnings)?;
     render::write(&study, &options.presentation, &options.destination, warnings)
 }
@@ -33,12 +40,7 @@ fn read_sides(options: &Options, warnings: &mut Warnings) -> Result<(Runs, Runs)
     let read = |event: Option<&str>, warnings: &mut Warnings| {
         let mut read = |side: &Side| {
             read_all(&side.runs, incomplete, warnings, |run, warnings| {
-                read::recording(
-                    &side.files(run),
-                    Request { event, detail: side.detail },
-                    &side.view,
-                    warnings,
-                )
+                read::recording(&side.files(run), side.reading.request(event), &side.reading.view, warnings)
             })
         };
         anyhow::Ok((read(&options.runs)?, read(&options.baseline)?))

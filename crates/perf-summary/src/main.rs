@@ -3,7 +3,9 @@ use std::process::ExitCode;
 use perf_summary::cli::Cli;
 
 fn main() -> ExitCode {
-    shared::app::run(include_str!("../README.md"), |cli: Cli, warnings| {
+    let status = shared::app::run(include_str!("../README.md"), |cli: Cli, warnings| {
         perf_summary::run(&cli.options()?, warnings)
-    })
+    });
+    shared::runner::signals::die_if_interrupted();
+    status
 }

@@ -7,7 +7,7 @@ use shared::base::Warnings;
 use shared::experiment::{Experiment, Gate, Incomplete, Item, Params, Repeats, Row, Run, Summary, Verdict};
 use shared::number::statistics::{Moments, Observation};
 
-use crate::compare::gate::{Compared, item_name};
+use crate::compare::gate::{Compared, FUNCTIONS, TOTAL, item_name};
 use crate::compare::{self, Comparison, Operations, Rules, ScaledRecording, fields};
 use crate::model::{Company, Profile, Recording, Weighting};
 
@@ -113,6 +113,19 @@ impl<'a> Study<'a> {
         Ok(())
     }
 
+    /// Whether more rounds would tell no more: the verdict is sure, and a rise has its functions or can have none.
+    pub fn is_settled(&self) -> bool {
+        self.configurations.iter().all(|one| match (one.verdict, &one.comparison) {
+            (Some(Verdict::Inconclusive), _) => {
+                one.items.iter().any(|item| item.doubt.is_some() && item.field.name != FUNCTIONS)
+            }
+            (Some(Verdict::Regression), Some(comparison)) if one.tripped().contains(&TOTAL) => {
+                comparison.changes.net.explains(one.rows[0].change.percent.unwrap_or_default())
+            }
+            _ => true,
+        })
+    }
+
     /// The one configuration, unless there are parameters.
     pub fn single(&self) -> Option<&Configuration<'a>> {
         self.configurations.first().filter(|only| self.configurations.len() == 1 && only.params.is_empty())
@@ -129,7 +142,7 @@ impl<'a> Configuration<'a> {
     }
 
     pub fn event(&self) -> Option<&'a str> {
-        self.recordings().next()?.sampling.event.as_deref()
+        self.recordings().find_map(|run| run.sampling.event.as_deref())
     }
 
     /// Whether the runs are exactly their own baseline.

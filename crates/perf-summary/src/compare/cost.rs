@@ -162,7 +162,11 @@ impl Rule {
 fn cpu_seconds(run: &Recording) -> Option<[f64; 2]> {
     let timing = run.timing.timings.first()?;
     let (user, system) = timing.user_s.zip(timing.system_s)?;
-    let has_kernel = !run.sampling.event.as_deref().is_some_and(|event| event.ends_with(":u"));
+    let has_kernel = !run
+        .sampling
+        .event
+        .as_deref()
+        .is_some_and(|event| event.split_once(':').is_some_and(|(_, modifiers)| modifiers.contains('u')));
     Some(if has_kernel { [user + system, 0.0] } else { [user, system] })
 }
 
@@ -223,7 +227,7 @@ impl ScaledRecording<'_> {
     }
 
     pub fn company(&self) -> Company {
-        self.recording.timing.round.map_or(Company::InTurns, |round| round.company)
+        self.recording.timing.company()
     }
 
     pub fn missing_percent(&self) -> f64 {

@@ -3,7 +3,7 @@
 use shared::experiment::{Field, Row};
 
 use super::ScaledRecording;
-use crate::model::{Benchmark, Company, Timing};
+use crate::model::{Benchmark, Company, Timing, TimingLog};
 
 pub const COST: &str = "cost";
 pub const WALL: &str = "wall_s";
@@ -54,13 +54,16 @@ pub fn all(cost_unit: &str) -> Vec<Field> {
 
 /// A timing file may hold several runs.
 pub fn values(run: &ScaledRecording<'_>, field: &str) -> Vec<f64> {
-    let log = &run.recording.timing;
+    values_in(&run.recording.timing, run.total(), field)
+}
+
+pub fn values_in(log: &TimingLog, cost: Option<f64>, field: &str) -> Vec<f64> {
     let source = FIELDS.iter().find(|(name, ..)| *name == field).map(|(.., source)| source);
     // Pairs show what a run costs, and the rounds beside them how long it takes.
     let is_duration = field == WALL || matches!(source, Some(Source::DbBench(_)));
     match source {
-        _ if run.company() == if is_duration { Company::Together } else { Company::Alone } => Vec::new(),
-        Some(Source::Profile) => run.total().into_iter().collect(),
+        _ if log.company() == if is_duration { Company::Together } else { Company::Alone } => Vec::new(),
+        Some(Source::Profile) => cost.into_iter().collect(),
         Some(Source::Time(value)) => log.timings.iter().filter_map(value).collect(),
         Some(Source::DbBench(value)) => log.repeats().iter().filter_map(value).collect(),
         None => Vec::new(),

@@ -205,6 +205,12 @@ impl Net {
         self.percent.abs() > self.margin
     }
 
+    /// Whether these functions make up most of a rise, or no other function can make up much of the rest.
+    pub fn explains(self, rise_percent: f64) -> bool {
+        let rest = rise_percent - self.percent;
+        rest < rise_percent / 3.0 || self.unnamed_rise < rest * 2.0 / 3.0
+    }
+
     pub fn low(self) -> f64 {
         // That another function may have fallen unseen takes nothing from those that surely rose.
         self.percent - if self.margin > 0.0 { self.margin } else { self.unnamed_fall }

@@ -79,6 +79,10 @@ impl TimingLog {
             && self.reported_signal.is_none()
     }
 
+    pub fn company(&self) -> Company {
+        self.round.map_or(Company::InTurns, |round| round.company)
+    }
+
     /// The signal that ended a run, if any did. A shell between time and the program exits with 128 more.
     pub fn signal(&self) -> Option<u32> {
         let of_shell = |status: u32| status.checked_sub(128).filter(|signal| (1..=64).contains(signal));
@@ -112,5 +116,17 @@ impl Benchmark {
     pub fn p99_us(&self) -> Option<f64> {
         let points = self.percentiles.iter().filter(|point| point.percentile == 99.0);
         points.map(|point| point.latency_us).reduce(f64::max)
+    }
+}
+
+impl Company {
+    pub const ALL: [Self; 3] = [Self::InTurns, Self::Together, Self::Alone];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InTurns => "in-turns",
+            Self::Together => "together",
+            Self::Alone => "alone",
+        }
     }
 }

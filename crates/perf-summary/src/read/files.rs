@@ -35,6 +35,10 @@ impl Files<'_> {
         [dir.as_os_str(), "/".as_ref(), name, PROFILE_ENDINGS[0].as_ref()].join(OsStr::new("")).into()
     }
 
+    pub fn is_timing_file(path: &Path) -> bool {
+        TIMING_ENDINGS.iter().any(|ending| path.as_os_str().as_bytes().ends_with(ending.as_bytes()))
+    }
+
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> + use<> {
         [self.profile.clone()].into_iter().chain(self.timing_path())
     }

@@ -48,14 +48,36 @@ pub struct Request<'a> {
     pub detail: Detail,
 }
 
+/// What is read of each run of a side.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub detail: Detail,
+    pub view: View,
+}
+
+impl Reading {
+    pub fn request<'a>(&self, event: Option<&'a str>) -> Request<'a> {
+        Request { event, detail: self.detail }
+    }
+}
+
 pub fn recording(
     files: &Files,
     request: Request<'_>,
     view: &View,
     warnings: &mut Warnings,
 ) -> Result<Recording> {
-    let (name, measured) = profile(&files.profile, request, warnings)?;
-    assemble(name, measured, files.read_timing(warnings)?, request, view, warnings)
+    let mut of_timing = Warnings::default();
+    let timing = files.read_timing(&mut of_timing);
+    // A run that --save kept may have been too short for a sample.
+    let is_saved = timing.as_ref().is_ok_and(|timing| timing.round.is_some());
+    let (name, measured) = if is_saved && files.profile.metadata().is_ok_and(|file| file.len() == 0) {
+        (files.profile.display().to_string(), ScriptReader::default().finish_or_empty("", request, warnings)?)
+    } else {
+        profile(&files.profile, request, warnings)?
+    };
+    warnings.append(of_timing);
+    assemble(name, measured, timing?, request, view, warnings)
 }
 
 /// Makes a run of a profile and its timing, wherever they came from.

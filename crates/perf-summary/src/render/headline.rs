@@ -91,7 +91,7 @@ fn of_cost(configuration: &Configuration<'_>, comparison: &Comparison<'_>) -> Op
         return (item.is_some() || is_beyond_noise(total))
             .then(|| format!("{total_moved}, and no function stands out{doubt}"));
     };
-    let is_total_news = (item.is_some() && !tripped.contains(&FUNCTIONS))
+    let is_total_news = (item.is_some() && (comparison.is_together() || !tripped.contains(&FUNCTIONS)))
         || (change - comparison.changes.net.percent).abs() > LARGE_PERCENT && !total.change.is_within_noise();
     Some(if is_total_news { format!("{total_moved}, and {functions}") } else { functions })
 }

@@ -9,6 +9,7 @@ mod events;
 mod experiments;
 mod flame_graphs;
 mod layouts;
+mod live;
 mod percentages;
 mod real_perf;
 mod script_fields;

@@ -13,7 +13,7 @@ use bstr::ByteSlice;
 use shared::base::Warnings;
 use shared::io::input::{Ending, Input};
 
-use crate::model::TimingLog;
+use crate::model::{Company, Round, TimingLog};
 
 /// No line that matters is longer, but output without a newline may run into its start.
 const TAIL_BYTES: usize = 1024;
@@ -73,6 +73,10 @@ fn perf_line(words: &[&str], log: &mut TimingLog) {
         }
         ["Processed", _, "events", "and", "lost", chunks, "chunks!"] => {
             log.loss.chunks = chunks.parse().unwrap_or_default();
+        }
+        ["perf-summary", "round", id, company] => {
+            let company = Company::ALL.into_iter().find(|known| known.name() == company);
+            log.round = id.parse().ok().zip(company).map(|(id, company)| Round { id, company });
         }
         // The count includes the lost ones.
         ["Processed", all, "samples", "and", "lost", percent] => {
