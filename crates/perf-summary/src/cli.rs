@@ -8,16 +8,16 @@ use anyhow::{Result, bail};
 use clap::Parser;
 use regex::Regex;
 use shared::app::{BaselineFlags, GateFlags};
-use shared::base::UsageError;
 use shared::base::text::list;
-use shared::chart::Figure;
-use shared::experiment::{Kind, Run, find, stray_argument};
+use shared::base::{UsageError, Warnings};
+use shared::experiment::{Field, Kind, Row, Run, Summary, find, stray_argument};
 use shared::io::input::check_one_stdin;
 use shared::io::output::Output;
-use shared::report::{Destination, Format};
-use shared::runner::RunnerFlags;
+use shared::number::statistics::Sample;
+use shared::report::{self, Destination, Format};
+use shared::runner::{Plan, RunnerFlags};
 
-use crate::compare::{Operations, Rules, gate};
+use crate::compare::{Operations, Rules, fields, gate};
 use crate::live::Measurement;
 use crate::model::{Only, View, Weighting};
 use crate::read::{Detail, Files, Reading, TimingFile};
@@ -46,7 +46,7 @@ const TRAILING_NUMBER: &str = "[-_#/:. ]*[0-9]+$";
 pub struct Cli {
     /// A perf.data file, the text of `perf report` or `perf script`, folded stacks, - for standard input,
     /// or a quoted pattern such as 'new/{workload}-*.perf.txt'
-    #[arg(value_name = "PROFILE", required_unless_present = "command", conflicts_with = "command")]
+    #[arg(value_name = "PROFILE", required_unless_present = "command")]
     path: Option<PathBuf>,
 
     /// After a folder DIR: read DIR/NAME.perf.txt and DIR/NAME_db_bench.txt, and count samples as the original does
@@ -64,12 +64,9 @@ pub struct Cli {
     #[arg(long)]
     format: Option<Format<Layout>>,
 
-    /// Make the CSV or chart show the summary of each configuration and field
+    /// Show the summary of each configuration and field in place of the functions
     #[arg(long)]
     summary: bool,
-
-    #[command(flatten)]
-    figure: Figure,
 
     #[command(flatten)]
     output: Output,
@@ -92,12 +89,15 @@ pub struct Cli {
     #[command(flatten)]
     view: ViewFlags,
 
+    #[command(flatten)]
+    summary_view: report::View,
+
     /// The output of time and db_bench [default: X.time.txt or X_db_bench.txt beside X.perf.txt]
-    #[arg(long, value_name = "FILE", conflicts_with = "command", help_heading = "Saved profiles")]
+    #[arg(long, value_name = "FILE", help_heading = "Saved profiles")]
     timing: Option<PathBuf>,
 
     /// The event to sum, where a profile holds several [default: time or cycles, else the first]
-    #[arg(long, value_name = "NAME", conflicts_with = "command", help_heading = "Saved profiles")]
+    #[arg(long, value_name = "NAME", help_heading = "Saved profiles")]
     event: Option<String>,
 }
 
@@ -193,10 +193,16 @@ impl Side {
 
 impl Cli {
     pub fn options(self) -> Result<Options> {
-        let (runs, timing) = self.runs()?;
-        let plan = self.runner.plan()?;
-        let Self { comparing, top, summary, frequency, save, .. } = self;
+        let (mut runs, timing) = self.runs()?;
+        let mut plan = self.runner.plan()?;
+        let Self { comparing, top, summary, summary_view, frequency, save, .. } = self;
+        let summary = summary || summary_view.is_given();
+        let mut baseline = profiles(&comparing.baseline.paths)?;
+        let filter = summary_view.filter().keep_runs(&mut runs, &mut baseline)?;
         let has_baseline = !comparing.baseline.paths.is_empty() || !self.runner.against.is_empty();
+        if let Some(plan) = &mut plan {
+            check_view(plan, &summary_view, has_baseline)?;
+        }
         let mut view = self.view.into_view(self.name.is_some());
         // Addresses differ from run to run, and nobody can look them up once the recording is gone.
         view.merge_unresolved |= plan.is_some();
@@ -220,7 +226,7 @@ impl Cli {
         // Comparisons are of the functions' own costs, so only a flame graph needs more of a baseline.
         let baseline_view = View { children: false, callers: None, ..view.clone() };
         let baseline = Side {
-            runs: profiles(&comparing.baseline.paths)?,
+            runs: baseline,
             timing: TimingFile::Beside,
             reading: reading(baseline_view, format, false),
         };
@@ -235,26 +241,36 @@ impl Cli {
             is_enforced: comparing.limits.fail_on_regression,
         };
         Ok(Options {
+            destination: Destination::new(format, self.output).with_view(&summary_view)?,
             presentation: Presentation {
                 top: if top == 0 { usize::MAX } else { top },
                 summary,
+                view: summary_view,
                 rules: rules.clone(),
             },
             method: Method {
                 operations: comparing.operations,
                 weighting: runs.reading.view.weighting,
                 ignores_modules: comparing.ignore_modules,
+                filter,
                 rules,
             },
             runs,
             baseline,
             measurement,
             event: self.event,
-            destination: Destination::new(format, self.output).with_figure(self.figure)?,
         })
     }
 
     fn runs(&self) -> Result<(Vec<Run<()>>, TimingFile)> {
+        // Were these conflicts of clap's, it would let --against and its like pass without a command.
+        if !self.runner.command.is_empty()
+            && (self.path.is_some() || self.timing.is_some() || self.event.is_some())
+        {
+            bail!(UsageError(
+                "a command is profiled anew, so it takes no PROFILE, --timing or --event".to_owned()
+            ));
+        }
         let Some(path) = &self.path else { return Ok((Vec::new(), TimingFile::Beside)) };
         let second_file = self.name.as_ref().map(Path::new).filter(|_| path.is_file());
         if let Some(stray) = second_file.or(self.strays.first().map(PathBuf::as_path)) {
@@ -291,6 +307,23 @@ impl ViewFlags {
         }
         View { weighting, group_threads, merge_unresolved, short_names, only, children, callers }
     }
+}
+
+/// Tries the view on a summary of made-up values, so that a mistake in it costs no run. What `--where` leaves
+/// out is not measured.
+fn check_view(plan: &mut Plan, view: &report::View, has_baseline: bool) -> Result<()> {
+    let (fields, sample, warnings) = (fields::all("s"), Sample::of([1.0]), &mut Warnings::default());
+    let rows = plan.configurations.iter().flat_map(|one| {
+        let row = |field: &Field| {
+            Row::new(one.params.clone(), field.clone(), sample.clone(), sample.clone(), false)
+        };
+        fields.iter().map(row)
+    });
+    let summary = Summary::of_rows(rows.collect(), fields.clone(), has_baseline.then(Vec::new), warnings);
+    let mut filter = view.filter();
+    view.of(&filter.keep(summary, warnings)?)?.tables()?;
+    plan.configurations.retain(|one| filter.keeps(&one.params));
+    Ok(())
 }
 
 /// A pattern such as `new-*` also matches the timing files beside the profiles.

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result};
 use shared::base::Warnings;
-use shared::experiment::{Experiment, Gate, Incomplete, Item, Params, Repeats, Row, Run, Summary, Verdict};
+use shared::experiment::{
+    Experiment, Filter, Gate, Incomplete, Item, Params, Repeats, Row, Run, Summary, Verdict,
+};
 use shared::number::statistics::{Moments, Observation};
 
 use crate::compare::gate::{Compared, FUNCTIONS, TOTAL, item_name};
@@ -16,11 +18,14 @@ pub struct Method {
     pub operations: Option<Operations>,
     pub weighting: Weighting,
     pub ignores_modules: bool,
+    /// `--where`
+    pub filter: Filter,
     pub rules: Rules,
 }
 
 pub struct Study<'a> {
     pub configurations: Vec<Configuration<'a>>,
+    /// As far as `--where` keeps it.
     pub summary: Summary,
     /// `None` without a baseline, or if something could not be judged.
     pub gate: Option<Gate>,
@@ -77,6 +82,9 @@ impl<'a> Study<'a> {
                 verdict: None,
             });
         }
+        let summary = method.filter.clone().keep(summary, warnings)?;
+        let places: HashMap<&Params, usize> = summary.rows.iter().map(|row| &row.params).zip(0..).collect();
+        configurations.sort_by_key(|one| places.get(&one.params).copied());
         let mut study = Self { configurations, summary, gate: None };
         if study.summary.has_baseline {
             study.judge(&method.rules, warnings)?;

@@ -48,9 +48,15 @@ impl Rules {
             // The shared gate says why there is nothing to judge.
             return Gate::of(summary, self.threshold_percent, |_| Gating::Off, warnings);
         }
+        // `--where` may have left fields out, and the functions go with the cost.
+        let is_kept = |name: &str| {
+            let name = if name == FUNCTIONS { TOTAL } else { name };
+            summary.fields.iter().any(|field| item_name(&field.name) == name)
+        };
         let (mut items, mut faults) = (Vec::new(), Vec::new());
         for &one in all {
             let mut own = self.items(one, warnings)?;
+            own.retain(|item| is_kept(&item.field.name));
             let watches_throughput = own.iter().any(|item| fields::is_throughput(&item.field.name));
             let threshold = self.threshold_percent_of(one.comparison);
             let fault = doubts::broken_run(one.comparison, threshold).or_else(|| {

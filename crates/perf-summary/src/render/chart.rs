@@ -1,18 +1,18 @@
 //! The largest functions, callers or changes; or, of many configurations, the summary.
 
+use anyhow::Result;
 use shared::chart::{Axis, BarChart, ChangeBar, Chart, Judgement, Stack};
-use shared::experiment::Field;
 
 use super::{Presentation, kept_part, top_title};
-use crate::compare::{self, Comparison};
+use crate::compare::{self, Comparison, fields};
 use crate::model::{Function, Profile};
 use crate::study::Study;
 
-pub fn of(study: &Study<'_>, presentation: &Presentation) -> Chart {
+pub fn of(study: &Study<'_>, presentation: &Presentation) -> Result<Chart> {
     let single = study.single().filter(|_| !presentation.summary);
     match single.map(|only| (only.comparison.as_ref(), only.profile(), only.event())) {
-        Some((Some(comparison), ..)) => changes(comparison, presentation.top).into(),
-        Some((None, Some(profile), event)) => functions(profile, event, presentation.top).into(),
+        Some((Some(comparison), ..)) => Ok(changes(comparison, presentation.top).into()),
+        Some((None, Some(profile), event)) => Ok(functions(profile, event, presentation.top).into()),
         _ => summary(study, presentation),
     }
 }
@@ -67,16 +67,14 @@ fn changes(comparison: &Comparison<'_>, top: usize) -> BarChart {
     )
 }
 
-/// Cost and the gated fields or, under `--summary`, every field that has a value.
-fn summary(Study { summary, .. }: &Study<'_>, presentation: &Presentation) -> Chart {
-    let is_wanted = |field: &&Field| {
-        let is_gated = presentation.rules.named.iter().flatten().any(|&name| name == field.name);
-        field.name == compare::fields::COST
-            || (is_gated || presentation.summary) && summary.rows_of(field).any(|row| row.sample.is_some())
-    };
-    let fields: Vec<Field> = summary.fields.iter().filter(is_wanted).cloned().collect();
-    summary.chart(
-        if summary.has_baseline { "Runs against their baseline" } else { "Means of the runs" },
-        &fields,
-    )
+/// Cost and the fields that `--gate` names, unless the user has chosen the summary or its fields.
+fn summary(Study { summary, .. }: &Study<'_>, presentation: &Presentation) -> Result<Chart> {
+    let mut shown = presentation.view.of(summary)?;
+    shown.title =
+        if summary.has_baseline { "Runs against their baseline" } else { "Means of the runs" }.to_owned();
+    if !presentation.summary && summary.fields.len() == fields::names().count() {
+        let is_named = |name: &str| presentation.rules.named.iter().flatten().any(|&known| known == name);
+        shown.fields.retain(|field| field.name == fields::COST || is_named(&field.name));
+    }
+    shown.chart()
 }

@@ -17,7 +17,13 @@ const SHOWN_AT_ONCE: usize = 5;
 const LONGEST_NAME: usize = 100;
 
 pub fn write(page: &mut Page<'_>, study: &Study<'_>, presentation: &Presentation) -> Result<()> {
-    page.paragraph(&headline::of_study(study))?;
+    // A table that the user has laid out is for a paper, unless it is a gate's report.
+    if !presentation.view.is_given() || presentation.rules.is_enforced {
+        page.paragraph(&headline::of_study(study))?;
+    }
+    if presentation.summary {
+        return page.tables(&presentation.view.of(&study.summary)?.tables()?);
+    }
     match study.single().and_then(|only| Some((only, only.comparison.as_ref()?))) {
         Some((only, comparison)) => single(page, only, comparison, presentation),
         None => sweep(page, study, presentation),
@@ -65,7 +71,11 @@ fn single(
     })
 }
 
-fn sweep(page: &mut Page<'_>, study: &Study<'_>, Presentation { top, .. }: &Presentation) -> Result<()> {
+fn sweep(
+    page: &mut Page<'_>,
+    study: &Study<'_>,
+    Presentation { top, view, .. }: &Presentation,
+) -> Result<()> {
     page.table(&workloads(study))?;
     for configuration in study.configurations.iter().filter(|one| headline::has_moved(one)) {
         let title = format!("{}: {}", configuration.params.label(), headline::finding(configuration));
@@ -79,7 +89,7 @@ fn sweep(page: &mut Page<'_>, study: &Study<'_>, Presentation { top, .. }: &Pres
         }
     }
     page.folded("Costs and times of every workload", |page| {
-        page.tables(&study.summary.tables())?;
+        page.tables(&view.of(&study.summary)?.tables()?)?;
         for configuration in &study.configurations {
             for mut table in stack_tables(configuration, *top) {
                 table.title = format!("{}: {}", configuration.params.label(), table.title);

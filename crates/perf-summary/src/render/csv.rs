@@ -16,7 +16,7 @@ const RUN_COLUMNS: [&str; 6] = ["wall_s", "user_s", "system_s", "max_rss_kb", "m
 pub fn write(out: &mut dyn Write, study: &Study<'_>, presentation: &Presentation) -> Result<()> {
     let first = study.configurations.iter().find_map(Configuration::profile);
     match first {
-        _ if presentation.summary => study.summary.write_csv(out),
+        _ if presentation.summary => presentation.view.of(&study.summary)?.write_csv(out),
         Some(first) if first.callers().is_some() => callers(out, study, presentation.top),
         Some(first) if !study.summary.has_baseline => rows(out, study, first, presentation.top),
         _ => changes(out, study, presentation.top),

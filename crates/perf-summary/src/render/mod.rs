@@ -18,7 +18,7 @@ use shared::base::{Outcome, Warnings};
 use shared::chart::{Chart, Figure};
 use shared::experiment::Gate;
 use shared::report::json::Object;
-use shared::report::{Destination, Format};
+use shared::report::{Destination, Format, View};
 use shared::table::{Cell, Page};
 
 use crate::compare::Rules;
@@ -42,8 +42,9 @@ impl shared::report::Layout for Layout {
 #[derive(Clone, Debug)]
 pub struct Presentation {
     pub top: usize,
-    /// Whether a format that holds one thing holds the summary.
+    /// Whether tables, CSV and charts show the summary in place of the functions.
     pub summary: bool,
+    pub view: View,
     pub rules: Rules,
 }
 
@@ -85,7 +86,7 @@ impl shared::report::Report for Report<'_> {
     }
 
     fn chart(&mut self) -> Result<Chart> {
-        Ok(chart::of(self.study, self.presentation))
+        chart::of(self.study, self.presentation)
     }
 
     fn own(&mut self, layout: Layout, out: &mut dyn Write) -> Result<()> {

@@ -14,7 +14,7 @@ const MODULES_OF_A_THREAD: usize = 3;
 pub fn write(page: &mut Page<'_>, study: &Study<'_>, presentation: &Presentation) -> Result<()> {
     let has_summary = presentation.summary
         || study.configurations.iter().any(|one| one.runs.len() > 1 || !one.params.is_empty());
-    let mut tables = if has_summary { study.summary.tables() } else { Vec::new() };
+    let mut tables = if has_summary { presentation.view.of(&study.summary)?.tables()? } else { Vec::new() };
     for configuration in study.configurations.iter().filter(|_| !presentation.summary) {
         let Some(profile) = configuration.profile() else { continue };
         tables.push(Table { title: heading(configuration, profile), ..Table::default() });

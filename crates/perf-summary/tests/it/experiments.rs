@@ -212,3 +212,29 @@ fn the_headline_names_a_slower_function_beside_a_faster_one() {
     let out = sandbox.run("new.perf.txt --baseline old.perf.txt").quietly().out;
     assert!(out.contains("c got faster, saving a net 4.0% of the run's cost, though f adds 10.0%"), "{out}");
 }
+
+#[test]
+fn the_user_lays_the_summary_out() {
+    let sandbox = sweep();
+    let out = |flags: &str| sandbox.run(&format!("{SWEEP} {flags}")).quietly().out;
+    let csv = out("--rows workload --show ratio --where workload=read,fill --format csv");
+    let ratios: Vec<(&str, f64)> = csv
+        .lines()
+        .skip(1)
+        .map(|line| line.split_once(',').unwrap())
+        .map(|(name, ratio)| (name, (ratio.parse::<f64>().unwrap() * 1e6).round() / 1e6))
+        .collect();
+    assert_eq!(ratios, [("read", 1.44), ("fill", 1.0), ("geomean", 1.2)]);
+    let latex = out("--rows workload --show speedup --decimals 2 --rename read=Reading --format latex");
+    assert!(latex.starts_with("\\begin{tabular}") && latex.contains("Reading & 0.69"), "{latex}");
+    assert!(out("--chart heatmap --show change --format svg").contains("+44"));
+    sandbox.run(&format!("{SWEEP} --rows size")).exits(2, "workload");
+}
+
+#[test]
+fn the_gate_sees_only_what_where_keeps() {
+    let sandbox = sweep();
+    let gate = format!("{SWEEP} --fail-on-regression");
+    sandbox.write("after/read-0.perf.txt", "").run(&format!("{gate} --where workload!=read")).succeeds();
+    sandbox.run(&format!("{gate} --where workload=fill --where field=wall_s")).exits(1, "nothing to judge");
+}
