@@ -15,11 +15,15 @@ use shared::io::input::Input;
 
 /// The size at which perf stops recording.
 const MOST_BYTES: u64 = 1 << 30;
-const QUOTED_BYTES: u64 = 400;
+const QUOTED_BYTES: u64 = 200;
 const WITHOUT_PERF: &str = "perf-stat compares commands without perf, but names no function";
 
-/// A clock works in virtual machines too. Build ids would fill perf's cache, and BPF events delay its exit.
-const RECORD: &str = "record --event cpu-clock --no-buildid --no-buildid-cache --no-bpf-event --output -";
+/// A clock works in virtual machines too. perf leaves the kernel out by itself where it must.
+const CLOCK: &str = "--event cpu-clock";
+/// Newer kernels refuse an ordinary user any stack unless its kernel part is left out by name.
+const USER_CLOCK: &str = "--event cpu-clock:u --user-callchains";
+/// Build ids would fill perf's cache, and BPF events delay its exit.
+const RECORD: &str = "record --no-buildid --no-buildid-cache --no-bpf-event --output -";
 /// DWARF unwinds code without frame pointers, such as most C libraries. If perf knew our own mappings, it would
 /// mistake our C library for the command's, and stop unwinding there.
 const STACKS: &str = "--call-graph dwarf,16384 --synth no";
@@ -42,10 +46,18 @@ pub struct Recorder {
 
 impl Recorder {
     /// Returns once perf is recording.
-    pub fn start(Settings { frequency, has_stacks }: Settings) -> Result<Self> {
+    pub fn start(settings: Settings) -> Result<Self> {
+        match Self::of_event(CLOCK, settings) {
+            Err(_) if settings.has_stacks => Self::of_event(USER_CLOCK, settings),
+            started => started,
+        }
+    }
+
+    fn of_event(event: &str, Settings { frequency, has_stacks }: Settings) -> Result<Self> {
         let (data, complaints) = (scratch_file()?, scratch_file()?);
         let (control, theirs) = UnixStream::pair()?;
         let perf = perf(RECORD)
+            .args(event.split(' '))
             .args(STACKS.split(' ').filter(|_| has_stacks))
             .args(["--control=fd:0,0", &format!("--freq={frequency}"), &format!("--max-size={MOST_BYTES}B")])
             .arg(format!("--pid={}", std::process::id()))
