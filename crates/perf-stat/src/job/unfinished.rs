@@ -9,7 +9,7 @@ use shared::report::Destination;
 
 use super::{Request, Source};
 use crate::read::Reader;
-use crate::read::document::{self, Kind};
+use crate::read::document::{self, Contents};
 use crate::render::{Layout, Results};
 
 /// A stream still gets the results. A file stays as it was, and they go beside it if they are worth keeping.
@@ -51,12 +51,18 @@ pub fn refuse_to_replace_a_run(request: &Request) -> Result<()> {
     if let Err(error) = input.read_more().and_then(|_| input.read_more()) {
         bail!(UsageError(format!("a new measurement would replace {error:#}; else choose another name")));
     }
-    let holds_a_run = match document::kind(&mut input)? {
-        Some(Kind::Results) => !matches!(request.source, Source::Commands(..)),
-        Some(Kind::Hyperfine) => true,
-        None => Reader::saved(input, &request.rules.fields.vocabulary, true)
+    // A command's results may replace earlier ones. Reading those would raise the floor of `max-rss`.
+    let is_command = matches!(request.source, Source::Commands(..));
+    if is_command && input.buffered().starts_with(b"{\n  \"format_version\"") {
+        return Ok(());
+    }
+    let holds_a_run = match document::open(input) {
+        Ok(Contents::Lines(input)) => Reader::saved(input, &request.rules.fields.vocabulary, true)
             .next_interval(&mut Warnings::default())
             .is_ok(),
+        Ok(Contents::Hyperfine(_)) => true,
+        Ok(Contents::Results(_)) => !is_command,
+        Err(_) => false,
     };
     if holds_a_run {
         bail!(UsageError(format!(

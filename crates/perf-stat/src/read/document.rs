@@ -43,7 +43,10 @@ pub fn kind(input: &mut Input<'_>) -> Result<Option<Kind>> {
         match key {
             // `metadata` comes first where the keys were sorted.
             Some(b"results" | b"schema_version" | b"metadata") => return Ok(Some(Kind::Hyperfine)),
-            Some(b"format_version") => return Ok(Some(Kind::Results)),
+            Some(
+                b"format_version" | b"measurement" | b"runs" | b"rows" | b"summary" | b"geomeans" | b"gate"
+                | b"warnings",
+            ) => return Ok(Some(Kind::Results)),
             Some(_) => return Ok(None),
             None => {}
         }
@@ -58,7 +61,7 @@ pub fn open(mut input: Input<'_>) -> Result<Contents<'_>> {
     let (name, text) = (input.name().to_owned(), read_to_end(input)?);
     if let Err(error) = serde_json::from_slice::<IgnoredAny>(&text) {
         // Our own results quote perf's rows, so a cut file would pass for them.
-        if matches!(kind, Kind::Hyperfine) && has_perfs_rows(&text) {
+        if !text.contains_str("\"format_version\"") && has_perfs_rows(&text) {
             return Ok(Contents::Lines(Input::new(&name, Cursor::new(text))));
         } else if error.is_eof() || !text.trim_ascii_end().ends_with(b"}") {
             bail!("{name}: the JSON is cut short, or other text follows it: {error}");

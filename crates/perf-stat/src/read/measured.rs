@@ -7,7 +7,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 use shared::base::Warnings;
-use shared::base::text::excerpt;
 use shared::io::input::Input;
 
 use super::Reader;
@@ -21,11 +20,12 @@ use crate::model::measurement::{FORMAT_VERSION, MAX_RSS, MeasuredRun, Measuremen
 pub fn read(text: &[u8]) -> Result<Measurement> {
     #[derive(Deserialize)]
     struct Version {
-        format_version: serde_json::Value,
+        format_version: Option<u64>,
     }
-    let version = serde_json::from_slice::<Version>(text)?.format_version;
+    let version = serde_json::from_slice::<Version>(text).context("format_version")?.format_version;
+    let version = version
+        .context("this JSON has no format_version; only that of a measured command can be read back")?;
     if version != FORMAT_VERSION {
-        let version = excerpt(version.to_string());
         bail!("format_version {version} needs a newer perf-stat; this one reads version {FORMAT_VERSION}");
     }
     let measurement: Measurement =

@@ -1,9 +1,11 @@
 //! The JSON of a measurement, read back.
 
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
+use crate::properties::read;
 use crate::runs::row;
-use crate::support::{Sandbox, assert_close, column};
+use crate::support::{Sandbox, assert_close, column, mangled, prefixes, seeded};
 
 const VERSION_1: &str = "results-v1.json";
 
@@ -47,6 +49,9 @@ fn version_1_still_opens() {
     assert_close(&row(&report, "elapsed")["mean"], mean("new", false, &|run| usage(run, "elapsed_ns") / 1e9));
     let faults = |run: &Value| run["perf"].as_str().unwrap().split(';').next().unwrap().parse().unwrap();
     assert_close(&row(&report, "minor-faults")["mean"], mean("new", true, &faults));
+    let reordered =
+        format!(r#"{{"runs":{},"measurement":{},"format_version":1}}"#, saved["runs"], saved["measurement"]);
+    assert_eq!(sandbox.write("reordered", reordered).json("--input reordered")["summary"], report["summary"]);
     let fields = column(&report["summary"], "field");
     assert_eq!(fields, json!(["elapsed", "task-clock", "max-rss", "minor-faults"]));
 }
@@ -79,10 +84,8 @@ fn a_newer_version_or_a_damaged_file_is_refused_by_name() {
     sandbox.run("--input v2.json").exits(1, "v2.json: format_version 2 needs a newer perf-stat");
     sandbox.run("--baseline v2.json -- touch ran").exits(1, "format_version 2");
     assert!(!sandbox.dir.join("ran").exists());
-    let text = sandbox.read(VERSION_1);
-    for length in (1..text.trim_end().len()).step_by(487) {
-        sandbox.write("cut.json", &text[..length]).run("--input cut.json").exits(1, "cut.json");
-    }
+    sandbox.run("--input before.txt -o report.json").succeeds();
+    sandbox.run("--input report.json").exits(1, "only that of a measured command");
     sandbox
         .edit(VERSION_1, "\"user_ns\":", "\"user_ns\":-")
         .run(&format!("--input {VERSION_1}"))
@@ -98,4 +101,20 @@ fn the_rounds_before_a_failure_are_kept_but_pass_no_gate() {
     let run = sandbox.run("--input out.json.partial --format json").warns("exited with status 1");
     assert_eq!(column(&run.json()["runs"], "round"), json!([1, 1, 2, 2, 3, 3]));
     sandbox.run("--input out.json.partial --fail-on-regression").exits(1, "the gate cannot judge");
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_cut_file_is_refused((cut, _) in prefixes(VERSION_1)) {
+        prop_assert!(read(&cut).is_err() || serde_json::from_slice::<Value>(&cut).is_ok());
+    }
+
+    #[test]
+    fn damage_causes_no_panic(text in mangled(VERSION_1)) {
+        if let Ok((values, _)) = read(&text) {
+            prop_assert!(values.values().all(|(number, _)| number.to_f64().is_finite()));
+        }
+    }
 }
