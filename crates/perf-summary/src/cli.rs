@@ -32,10 +32,13 @@ const EXAMPLES: &str = "\
 Examples:
   perf-summary --together --against ./old/app --fail-on-regression -o comment.md -- ./new/app
   perf-summary --format flamegraph -o flames.svg -- ./app
-  perf-summary 'after/{workload}-*.perf.txt' --baseline 'before/{workload}-*.perf.txt' --format markdown
+  perf-summary 'after/{workload}-*.perf.txt' --baseline 'before/{workload}-*.perf.txt'
   perf-summary perf.data --children --callers malloc
   perf script | perf-summary - --format flamegraph -o flames.svg
   perf-summary results readrandom";
+
+const THRESHOLD: &str =
+    "By how many percent something may get worse [default: 5; 20 where a side has one run]";
 
 /// A trailing number with what sets it off.
 const TRAILING_NUMBER: &str = "[-_#/:. ]*[0-9]+$";
@@ -43,17 +46,14 @@ const TRAILING_NUMBER: &str = "[-_#/:. ]*[0-9]+$";
 /// Say which function got slower and where the time goes, in a command or in perf's profiles
 #[derive(Debug, Parser)]
 #[command(version, after_help = EXAMPLES, override_usage = USAGE)]
+#[command(mut_arg("command", |arg| arg.index(4)), mut_arg("threshold", |arg| arg.help(THRESHOLD)))]
 pub struct Cli {
     /// A perf.data file, the text of `perf report` or `perf script`, folded stacks, - for standard input,
     /// or a quoted pattern such as 'new/{workload}-*.perf.txt'
-    #[arg(value_name = "PROFILE", required_unless_present = "command")]
+    #[arg(index = 1, value_name = "PROFILE", required_unless_present = "command")]
     path: Option<PathBuf>,
 
-    /// After a folder DIR: read DIR/NAME.perf.txt and DIR/NAME_db_bench.txt, and count samples as the original does
-    #[arg(help_heading = "As the original, SPDK's postprocess.py")]
-    name: Option<OsString>,
-
-    #[arg(hide = true)]
+    #[arg(index = 3, hide = true)]
     strays: Vec<PathBuf>,
 
     /// Show N functions or changes, 0 for all [default: 100; 20 in tables and charts; all in csv]
@@ -89,7 +89,7 @@ pub struct Cli {
     #[command(flatten)]
     view: ViewFlags,
 
-    #[command(flatten)]
+    #[command(flatten, next_help_heading = None)]
     summary_view: report::View,
 
     /// The output of time and db_bench [default: X.time.txt or X_db_bench.txt beside X.perf.txt]
@@ -99,6 +99,10 @@ pub struct Cli {
     /// The event to sum, where a profile holds several [default: time or cycles, else the first]
     #[arg(long, value_name = "NAME", help_heading = "Saved profiles")]
     event: Option<String>,
+
+    /// After a folder DIR: read DIR/NAME.perf.txt and DIR/NAME_db_bench.txt, and count samples as the original does
+    #[arg(index = 2, help_heading = "As the original, SPDK's postprocess.py")]
+    name: Option<OsString>,
 }
 
 #[derive(Debug, clap::Args)]

@@ -80,7 +80,7 @@ pub fn less_work(Compared { comparison, rows }: Compared<'_>, threshold: f64) ->
     })
 }
 
-/// A sign that the new runs did not do the baseline's work.
+/// A sign that the new runs did not do the baseline's work, or that their times are not theirs.
 pub fn other_work(comparison: &Comparison<'_>) -> Option<String> {
     let has_results = |run: &&ScaledRecording<'_>| !run.recording.timing.benchmarks.is_empty();
     let has_lost_results = |run: &&ScaledRecording<'_>| !run.recording.timing.is_empty() && !has_results(run);
@@ -88,6 +88,14 @@ pub fn other_work(comparison: &Comparison<'_>) -> Option<String> {
         return Some(
             "so great a gain may be a run that ended early; check that it did the same work".to_owned(),
         );
+    }
+    let is_mismatched =
+        |run: &&Recording| run.timing.recorded_samples.is_some_and(|all| all < run.profile.total.samples);
+    if let Some(run) = comparison.both().map(|run| run.recording).find(is_mismatched) {
+        return Some(format!(
+            "{} has more samples than its timing file tells of, which is another run's",
+            run.name
+        ));
     }
     comparison.baseline.iter().find(has_results)?;
     let name = &comparison.runs.iter().find(has_lost_results)?.recording.name;

@@ -8,6 +8,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use rustix::process::{Pid, Signal, kill_process};
@@ -15,6 +16,8 @@ use shared::io::input::Input;
 
 /// The size at which perf stops recording.
 const MOST_BYTES: u64 = 1 << 30;
+/// An old perf does not know our orders, and never answers.
+const PATIENCE: Duration = Duration::from_secs(30);
 const QUOTED_BYTES: u64 = 200;
 const WITHOUT_PERF: &str = "perf-stat compares commands without perf, but names no function";
 
@@ -56,6 +59,7 @@ impl Recorder {
     fn of_event(event: &str, Settings { frequency, has_stacks }: Settings) -> Result<Self> {
         let (data, complaints) = (scratch_file()?, scratch_file()?);
         let (control, theirs) = UnixStream::pair()?;
+        control.set_read_timeout(Some(PATIENCE))?;
         let perf = perf(RECORD)
             .args(event.split(' '))
             .args(STACKS.split(' ').filter(|_| has_stacks))

@@ -18,7 +18,7 @@ pub fn warn_of_samples(
     warnings: &mut Warnings,
 ) {
     const FILTERED: &str = "rows were filtered out, as by sed '/#/d' or --percent-limit";
-    const OVERLOADED: &str = "record with a lower -F or a larger -m";
+    const OVERLOADED: &str = "record at a lower frequency, or with a larger -m";
     let Measured { sampling, columns, total, .. } = measured;
     let mut warn = |message: Arguments<'_>| warnings.add(KIND, format_args!("{name}: {message}"));
     match sampling.loss {

@@ -176,6 +176,10 @@ fn only_a_sure_pass_says_no_regression() {
     sandbox.run("'old*' --baseline 'old*' --fail-on-regression").exits(1, "the same files");
     assert!(sandbox.run("'old*' --baseline 'old*'").out.starts_with("No verdict"));
 
+    sandbox.write("new0.time.txt", "[ perf record: Captured and wrote 0.1 MB perf.data (900 samples) ]\n");
+    sandbox.run(REPEATS).warns("inconclusive");
+
+    sandbox.shell("rm new0.time.txt").quietly();
     repeats(&sandbox, "new", USUAL, &[107, 106, 107, 108, 107]);
     sandbox.run(REPEATS).exits(3, "");
     repeats(&sandbox, "new", USUAL, &[2; 5]);
