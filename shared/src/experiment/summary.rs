@@ -76,7 +76,7 @@ impl Summary {
                         let values = observed(runs, |data| measure(data, position, field));
                         // The runs of rounds are known to be whole.
                         if field.is_steady && values.iter().any(|observed| observed.value.round.is_none()) {
-                            warn_of_outliers(&values, field, &mut named, warnings);
+                            warn_of_outliers(&values, (field, part), &mut named, warnings);
                         }
                         Sample::of(values.into_iter().map(|observed| observed.value))
                     };
@@ -268,7 +268,7 @@ fn observed<'a, T, Values: IntoIterator<Item: Into<Observation>>>(
 /// Names each outlier once, by the first field that shows it.
 fn warn_of_outliers<T>(
     values: &[Observed<'_, T>],
-    field: &Field,
+    (field, part): (&Field, &Params),
     named: &mut HashSet<String>,
     warnings: &mut Warnings,
 ) {
@@ -278,6 +278,12 @@ fn warn_of_outliers<T>(
     for position in outliers {
         let Observed { run, number, .. } = values[position];
         let name = number.map_or(run.name(), |number| format!("{}, run {number}", run.name()));
+        // One file may hold several configurations.
+        let name = if run.is_from_pattern() {
+            part.qualify(&name)
+        } else {
+            Params::from_iter(run.params.iter().chain(part.iter())).qualify(&name)
+        };
         if let Some(median) = median.filter(|_| named.insert(name.clone())) {
             let [own, median] =
                 [means[position], median].map(|value| quantity::text(value, None, &field.unit));

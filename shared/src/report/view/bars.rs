@@ -4,6 +4,7 @@ use super::chart::{Mark, Plot, Series};
 use super::{Parts, Show, Shown, Side};
 use crate::chart::{Axis, BarChart, ChangeBar, Judgement, Stack};
 use crate::experiment::{Key, Row};
+use crate::number::quantity::seconds_in;
 
 impl Plot<'_> {
     /// One series that the user has not laid out lies down, for the sake of long names.
@@ -23,17 +24,24 @@ impl Plot<'_> {
                     .legend_title(legend)
             }
         };
+        let all_figures = self.figures();
         let add = |chart: BarChart, panel: usize| {
-            let stack = |(row, series): (usize, &Series)| {
-                let Some(mark) = self.mark(panel, row, series) else { return Stack::default() };
+            let figures = all_figures[&*self.field(panel).name];
+            // Any other unit may be a phrase, and the axis has it.
+            let unit = match figures.unit() {
+                "%" => "%".to_owned(),
+                unit if unit != self.field(panel).unit || seconds_in(unit).is_some() => format!(" {unit}"),
+                _ => String::new(),
+            };
+            let stack = |(series, mark): (&Series, Option<Mark<'_>>)| {
+                let Some(mark) = mark else { return Stack::default() };
                 let stack = match self.parts(panel).and_then(|parts| self.parts_of(parts, mark, series)) {
                     Some(parts) => Stack::of(parts),
                     None => Stack::plain(Some(mark.value)),
                 };
-                stack.with_spread(mark.spread).with_caption(self.caption(panel, mark.value))
+                stack.with_spread(mark.spread).with_caption(figures.text(mark.value) + unit.trim_end())
             };
-            let places = (0..matrix.rows.len()).flat_map(|row| series.iter().map(move |one| (row, one)));
-            chart.headed_panel(self.heading(panel), self.axis(panel), places.map(stack))
+            chart.headed_panel(self.heading(panel), self.axis(panel), self.marks_of(panel).map(stack))
         };
         let palette = shown.parts.as_ref().map(|parts| parts.palette.clone()).unwrap_or_default();
         let chart = matrix.used_panels().fold(chart.palette(palette).shared_scale(self.shares_scale()), add);
@@ -59,15 +67,6 @@ impl Plot<'_> {
         let scaled = |(name, value): (String, f64)| (name, value * mark.value / whole);
         Some(Vec::from_iter((parts.of)(&row.params, side).into_iter().map(scaled)))
             .filter(|parts| !parts.is_empty())
-    }
-
-    fn caption(&self, panel: usize, value: f64) -> String {
-        match (self.show, self.shown.view.decimals.map(usize::from)) {
-            (Show::Change, decimals) => format!("{value:+.*}%", decimals.unwrap_or(1)),
-            (_, Some(decimals)) => format!("{value:.decimals$}"),
-            (Show::Value, None) => self.axis(panel).text(value, None),
-            (_, None) => format!("{value:.3}"),
-        }
     }
 }
 

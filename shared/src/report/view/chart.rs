@@ -8,9 +8,9 @@ use super::labels::BASELINE;
 use super::matrix::Matrix;
 use super::{Parts, Show, Shown};
 use crate::base::UsageError;
-use crate::chart::{Axis, Categories, Chart, HeatMap, Spacing, Tile};
+use crate::chart::{Axis, Chart, Spacing};
 use crate::experiment::{Field, Key, Row};
-use crate::number::quantity::{Scale, decimals_for, seconds_in};
+use crate::number::quantity::seconds_in;
 use crate::number::statistics::Sample;
 
 /// A matrix that is to be drawn.
@@ -137,6 +137,12 @@ impl<'a> Plot<'a> {
         Some(Mark { value: value * scale, spread: spread.map(|spread| spread * scale), row: entry.row() })
     }
 
+    /// Row by row.
+    pub fn marks_of(&self, panel: usize) -> impl Iterator<Item = (&Series, Option<Mark<'a>>)> {
+        (0..self.matrix.rows.len())
+            .flat_map(move |row| self.series.iter().map(move |one| (one, self.mark(panel, row, one))))
+    }
+
     /// The parts of a panel's field, if it has some and they add up to what is shown.
     pub fn parts(&self, panel: usize) -> Option<&'a Parts<'a>> {
         let adds_up =
@@ -153,7 +159,7 @@ impl<'a> Plot<'a> {
         self.axis_in(panel, unit)
     }
 
-    fn axis_in(&self, panel: usize, unit: &str) -> Axis {
+    pub fn axis_in(&self, panel: usize, unit: &str) -> Axis {
         let mut name = match self.matrix.panels.keys.contains(&Key::Field) || self.shown.fields.len() == 1 {
             true => self.shown.subject(self.field(panel), Some(self.show)),
             false if self.show == Show::Value => "Value".to_owned(),
@@ -210,55 +216,5 @@ impl<'a> Plot<'a> {
             ));
         }
         Ok(())
-    }
-
-    fn heat_map(&self) -> HeatMap {
-        let Self { shown, matrix, .. } = self;
-        let [rows, columns] = [&matrix.rows, &matrix.columns]
-            .map(|dimension| Categories::new(shown.labels.of_keys(&dimension.keys), dimension.labels(shown)));
-        let values_of = |panel: usize| {
-            let marks = (0..matrix.rows.len())
-                .flat_map(move |row| self.series.iter().map(move |one| self.mark(panel, row, one)));
-            marks.map(|mark| Some(mark?.value))
-        };
-        let add = |map: HeatMap, panel: usize| {
-            // Panels of one field share their scale, and so their unit and places.
-            let alike =
-                matrix.used_panels().filter(|&other| self.field(other).name == self.field(panel).name);
-            let all: Vec<f64> = alike.flat_map(values_of).flatten().collect();
-            let (scale, decimals) = self.notation(self.field(panel), &all);
-            let text = |value: f64| match (self.show, scale.apply(value)) {
-                (Show::Change, value) => format!("{value:+.decimals$}"),
-                (_, value) => format!("{value:.decimals$}{}", scale.prefix()),
-            };
-            let tiles = values_of(panel).map(|value| Tile::new(value, value.map_or("n/a".to_owned(), text)));
-            map.headed_panel(self.heading(panel), self.axis_in(panel, scale.unit()), tiles)
-        };
-        matrix.used_panels().fold(HeatMap::new(&self.title, rows, columns).shared_scale(true), add)
-    }
-
-    /// Tiles are small, so they get three digits or so.
-    fn notation(&self, field: &'a Field, values: &[f64]) -> (Scale<'a>, usize) {
-        let asked = self.shown.view.decimals.map(usize::from);
-        match (self.show, asked) {
-            (Show::Change, _) => (Scale::plain("%"), asked.unwrap_or(1)),
-            (Show::Ratio | Show::Speedup, _) => {
-                (Scale::plain(""), self.shown.ratio_decimals(values.iter().copied()))
-            }
-            (Show::Value, Some(decimals)) => (Scale::plain(&field.unit), decimals),
-            (Show::Value, None) => {
-                let scale = Scale::fitting_all(values.iter().copied(), &field.unit);
-                let scaled = values.iter().map(|&value| scale.apply(value));
-                let greatest = scaled.clone().fold(0.0, |greatest, value| value.abs().max(greatest));
-                let needed =
-                    scaled.filter(|value| value.fract() != 0.0).map(|value| decimals_for(value, 2)).max();
-                (
-                    scale,
-                    needed.map_or(0, |needed| {
-                        needed.clamp(decimals_for(greatest, 3), decimals_for(greatest, 5))
-                    }),
-                )
-            }
-        }
     }
 }

@@ -3,7 +3,9 @@
 mod bars;
 mod chart;
 mod entry;
+mod figures;
 mod flags;
+mod heat_map;
 mod labels;
 mod lines;
 mod list;
