@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use shared::base::Warnings;
 use shared::experiment::{Experiment, Field, Incomplete, Kind, Repeats, Run, Summary, find, read_all};
+use shared::report::View;
 use shared::report::json::Object;
 use shared::table::Table;
 use tempfile::TempDir;
@@ -77,6 +78,10 @@ impl Lab {
     }
 }
 
+fn tables(summary: &Summary) -> Vec<Table> {
+    View::default().of(summary).unwrap().tables().unwrap()
+}
+
 fn lines(table: &Table) -> Vec<String> {
     table.rows.iter().map(|row| row.iter().map(ToString::to_string).collect::<Vec<_>>().join("|")).collect()
 }
@@ -140,7 +145,7 @@ fn repeats_are_compared_by_their_means() {
     assert_eq!((&row["change_percent"], &row["verdict"]), (&json!(32.0), &json!("higher")));
     assert_eq!((&json["geomeans"], &json["warnings"]), (&json!([]), &json!([])));
     // The error is 5.774, and t for 1.68 degrees of freedom is 13.7: that makes 21.1% of 375.
-    let tables = lab.summary("new*", "old*").unwrap().tables();
+    let tables = tables(&lab.summary("new*", "old*").unwrap());
     assert_eq!(lines(&tables[0]), ["time|375 ± 5 ms|495 ± 7 ms|+32.0% (+10.9 to +53.1)|n=2+3"]);
     assert_eq!(lab.json("new1", "old*")["summary"][0]["verdict"], Value::Null);
 }
@@ -150,7 +155,7 @@ fn each_benchmark_has_its_own_baseline_and_the_geomean_says_what_it_lacks() {
     let mut lab = Lab::new("a-1=10 a-2=20 a-3=15 b-1=1 b-2=8");
     let summary = lab.summary("{bench}-{n}", "{bench}-1").unwrap();
     assert_eq!(
-        lines(&summary.matrix(&lab.field).unwrap()),
+        lines(&tables(&summary)[0]),
         [
             "a|10 ms|20 ms (+100.0%)|15 ms (+50.0%)",
             "b|1 ms|8 ms (+700.0%)|n/a",

@@ -1,10 +1,9 @@
-//! The statistics of each configuration and field, and their geometric means.
+//! The statistics of each configuration and field.
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Experiment, Field, Key, Params, Run};
+use super::{Experiment, Field, Geomean, Key, Params, Run};
 use crate::base::Warnings;
-use crate::base::text::list;
 use crate::number::quantity;
 use crate::number::statistics::{self, Change, Observation, Sample};
 
@@ -31,19 +30,6 @@ pub struct Row {
     pub baseline: Option<Sample>,
     pub change: Change,
     pub is_reference: bool,
-}
-
-/// The mean change of one field over the benchmarks.
-#[derive(Clone, Debug)]
-pub struct Geomean {
-    /// Those that the baseline does not have.
-    pub params: Params,
-    pub field: Field,
-    pub change: Change,
-    /// How many benchmarks it is over.
-    pub n: usize,
-    /// The benchmarks that it is not over, for want of a run or a ratio.
-    pub missing: Vec<Params>,
 }
 
 impl Summary {
@@ -104,14 +90,11 @@ impl Summary {
         let (has_baseline, baseline_params) =
             (baseline_params.is_some(), baseline_params.unwrap_or_default());
         let mut summary = Self { rows, fields, has_baseline, baseline_params, ..Self::default() };
-        summary.geomeans = summary.geomeans(warnings);
+        if !summary.baseline_params.is_empty() {
+            summary.geomeans =
+                summary.fields.iter().flat_map(|field| Geomean::all(&summary, field, warnings)).collect();
+        }
         summary
-    }
-
-    /// Whether there are parameters or repeats. If not, the summary says no more than the runs do.
-    pub fn has_many_runs(&self) -> bool {
-        let is_repeated = |row: &Row| row.sample.iter().chain(&row.baseline).any(|sample| sample.n() > 1);
-        self.rows.iter().any(|row| !row.params.is_empty() || is_repeated(row))
     }
 
     pub fn param_names(&self) -> Vec<String> {
@@ -124,84 +107,6 @@ impl Summary {
 
     pub fn geomeans_of<'a>(&'a self, field: &'a Field) -> impl Iterator<Item = &'a Geomean> {
         self.geomeans.iter().filter(|geomean| geomean.field.name == field.name)
-    }
-
-    /// One field's rows by benchmark and by what varies beside it.
-    pub fn grid<'a>(&'a self, field: &'a Field) -> Grid<'a> {
-        let mut grid = Grid::default();
-        let (mut benchmarks, mut variants) = (HashMap::new(), HashMap::new());
-        for row in self.rows_of(field) {
-            let position = |known: &mut HashMap<Params, usize>, all: &mut Vec<Params>, params| {
-                *known.entry(params).or_insert_with_key(|params| {
-                    all.push(params.clone());
-                    all.len() - 1
-                })
-            };
-            let benchmark =
-                position(&mut benchmarks, &mut grid.benchmarks, row.params.only(&self.baseline_params));
-            let variant = row.params.without(&self.baseline_params);
-            // A baseline without a partner lacks the parameters of the others, and is no variant of its own.
-            if row.sample.is_some() || !variant.is_empty() {
-                grid.rows.insert((benchmark, position(&mut variants, &mut grid.variants, variant)), row);
-            }
-        }
-        grid
-    }
-
-    /// Whether the baseline has parameters, and the runs have more.
-    pub fn is_grid(&self, grid: &Grid<'_>) -> bool {
-        !self.baseline_params.is_empty() && grid.variants.iter().any(|variant| !variant.is_empty())
-    }
-
-    fn geomeans(&self, warnings: &mut Warnings) -> Vec<Geomean> {
-        let mut geomeans = Vec::new();
-        for field in self.fields.iter().filter(|_| !self.baseline_params.is_empty()) {
-            let grid = self.grid(field);
-            for (variant, params) in grid.variants.iter().enumerate() {
-                let (mut changes, mut missing, mut is_run_missing) = (Vec::new(), Vec::new(), false);
-                for (position, benchmark) in grid.benchmarks.iter().enumerate() {
-                    let row = grid.row(position, variant);
-                    is_run_missing |= row.is_none_or(|row| row.sample.is_none() != row.baseline.is_none());
-                    match row.map(|row| row.change).filter(|change| change.ratio() > Some(0.0)) {
-                        Some(change) => changes.push(change),
-                        None => missing.push(benchmark.clone()),
-                    }
-                }
-                let (n, change) = (changes.len(), Change::geometric_mean(&changes));
-                // A count of zero is no fault of the input, so only the result tells of that.
-                if n > 0 && is_run_missing {
-                    let of = if params.is_empty() { String::new() } else { format!(" of {params}") };
-                    let (all, missing) = (grid.benchmarks.len(), list(&missing));
-                    let message =
-                        format_args!("the geometric mean{of} is over {n} of {all}, without {missing}");
-                    warnings.add("geometric means over only some benchmarks", message);
-                }
-                geomeans.push(Geomean { params: params.clone(), field: field.clone(), change, n, missing });
-            }
-        }
-        geomeans
-    }
-}
-
-/// One field's rows, as a paper's table or figure arranges them.
-#[derive(Debug, Default)]
-pub struct Grid<'a> {
-    /// The values of the baseline's parameters.
-    pub benchmarks: Vec<Params>,
-    /// The values of the other parameters.
-    pub variants: Vec<Params>,
-    rows: HashMap<(usize, usize), &'a Row>,
-}
-
-impl<'a> Grid<'a> {
-    pub fn row(&self, benchmark: usize, variant: usize) -> Option<&'a Row> {
-        self.rows.get(&(benchmark, variant)).copied()
-    }
-
-    /// Benchmark by benchmark, the row of every variant.
-    pub fn cells(&self) -> impl Iterator<Item = Option<&'a Row>> {
-        let of = move |benchmark| (0..self.variants.len()).map(move |variant| self.row(benchmark, variant));
-        (0..self.benchmarks.len()).flat_map(of)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The one way from a format to its writer. A tool makes a [`Report`], and a [`Destination`] writes it.
 
+mod cells;
 mod format;
 mod gate;
 pub mod json;
@@ -9,7 +10,7 @@ mod view;
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 pub use self::format::{Format, Layout};
 use self::json::Object;
@@ -70,28 +71,19 @@ impl<Own: Layout> Destination<Own> {
     /// Adds the flags of a view, and fails if the format has no use for them.
     pub fn with_view(self, view: &View) -> Result<Self> {
         if view.shapes_a_chart() && self.format != Format::Svg {
-            anyhow::bail!(UsageError("--chart and --log are for charts; add --format svg".to_owned()));
+            bail!(UsageError("--chart and --log are for charts; add --format svg".to_owned()));
         }
         if view.is_given() && matches!(self.format, Format::Own(_)) {
-            anyhow::bail!(UsageError(
-                "this format has a fixed layout; choose a table, csv or svg".to_owned()
-            ));
+            bail!(UsageError("this format has a fixed layout; choose a table, csv or svg".to_owned()));
         }
-        Self { is_bare: view.has_axes(), ..self }.with_figure(view.figure.clone())
-    }
-
-    /// Adds `--width`, `--height` and `--title`.
-    pub fn with_figure(self, figure: Figure) -> Result<Self> {
         let is_picture = match self.format {
             Format::Own(layout) => layout.is_picture(),
             format => format == Format::Svg,
         };
-        if figure.is_set() && !is_picture {
-            anyhow::bail!(UsageError(
-                "--width, --height and --title are for charts; add --format svg".to_owned()
-            ));
+        if view.figure.is_set() && !is_picture {
+            bail!(UsageError("--width, --height and --title are for charts; add --format svg".to_owned()));
         }
-        Ok(Self { figure, ..self })
+        Ok(Self { figure: view.figure.clone(), is_bare: view.has_axes(), ..self })
     }
 
     /// Writes `report`. Under `--strict`, a run that fails writes nothing, even if it warns late.
