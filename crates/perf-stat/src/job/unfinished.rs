@@ -48,8 +48,11 @@ pub fn refuse_to_replace_a_run(request: &Request) -> Result<()> {
     let (Ok(mut input), false) = (Input::open(&path), is_empty) else { return Ok(()) };
     let name = path.display();
     // We write only text, so anything else is somebody's data, such as a compressed run or a program.
-    if let Err(error) = input.read_more().and_then(|_| input.read_more()) {
-        bail!(UsageError(format!("a new measurement would replace {error:#}; else choose another name")));
+    if input.read_more().and_then(|_| input.read_more()).is_err() {
+        bail!(UsageError(format!(
+            "{name} is no text, and so no earlier result, but a new measurement would replace it; \
+             choose another name, or to read a saved run, use --input"
+        )));
     }
     // A command's results may replace earlier ones. Reading those would raise the floor of `max-rss`.
     let is_command = matches!(request.source, Source::Commands(..));
