@@ -8,7 +8,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::sync::mpsc::channel;
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Error, Result, anyhow};
 use nix::errno::Errno;
@@ -24,6 +24,9 @@ use super::{Command, Meter, Plan, Printed, Run, Side, Usage, kernel};
 /// Its length moves the stack, whose alignment alone can make a program some percent faster or slower.
 const PADDING: &str = "BENCHPOST_PADDING";
 const MAX_PADDING_BYTES: usize = 4096;
+/// The scheduler alternates a pair only at its clock's ticks, often 4 ms apart. Each time that we wake on the
+/// same CPU it chooses again, and the finer turns take a third off the spread of the pair's ratio.
+const NUDGE_EVERY: Duration = Duration::from_micros(700);
 
 /// What all runs share.
 pub struct Launcher<'a> {
@@ -119,7 +122,7 @@ impl<'a> Launcher<'a> {
             }
             false => spawn_all(&self.listener, &starts),
         }?;
-        wait(&mut family, &self.listener, &mut self.stdin, &mut feeds)
+        placed(cpu, || wait(&mut family, &self.listener, &mut self.stdin, &mut feeds))
             .with_context(|| plan.name_of(&blanks[0]))?;
 
         let mut batch = Batch { runs: Vec::new(), failure: signals::check().err(), has_waited: false };
@@ -192,19 +195,20 @@ impl Start<'_> {
             Err(error) => Err(anyhow!("cannot run {name}: {}", error.desc())),
         }
     }
+}
 
-    fn placed<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        match self.cpu {
-            Some(cpu) => kernel::on_cpu(cpu, work).context("cannot hold the pair to one CPU")?,
-            None => work(),
-        }
+/// Does `work` on a pair's CPU, if there is one.
+fn placed<T>(cpu: Option<usize>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    match cpu {
+        Some(cpu) => kernel::on_cpu(cpu, work).context("cannot hold the pair to one CPU")?,
+        None => work(),
     }
 }
 
 fn spawn_all<'a>(listener: &'a Listener, starts: &[Start<'_>]) -> Result<Family<'a>> {
     let mut family = Family::new(listener)?;
     let mut spawn = |start: &Start<'_>| start.spawn().map(|(pid, started)| family.add(pid, started));
-    starts[0].placed(|| starts.iter().try_for_each(&mut spawn))?;
+    placed(starts[0].cpu, || starts.iter().try_for_each(&mut spawn))?;
     Ok(family)
 }
 
@@ -219,7 +223,7 @@ fn spawn_from_threads<'a>(
         for (slot, start) in starts.iter().enumerate() {
             let ((tell_id, id), (go, told_to_go)) = (channel(), channel());
             let work = move || {
-                start.placed(|| {
+                placed(start.cpu, || {
                     tell_id.send(kernel::thread_id())?;
                     told_to_go.recv()?;
                     start.spawn()
@@ -253,8 +257,10 @@ fn wait(family: &mut Family<'_>, listener: &Listener, stdin: &mut Stdin, feeds: 
         }
         stdin.pump(feeds)?;
         let (awaited, limit) = stdin.awaited(feeds);
-        listener.wait(&awaited, limit.into_iter().chain(family.patience()?).min())?;
-        family.collect()?;
+        let nudge = (family.members.len() > 1).then_some(NUDGE_EVERY);
+        if listener.wait(&awaited, [limit, nudge, family.patience()?].into_iter().flatten().min())? {
+            family.collect()?;
+        }
     }
     Ok(())
 }

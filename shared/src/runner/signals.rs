@@ -42,15 +42,15 @@ impl Listener {
         Ok(Self(reader))
     }
 
-    /// Also returns once one of `others` is ready, or the `limit` is up.
-    pub fn wait(&self, others: &[(BorrowedFd<'_>, PollFlags)], limit: Option<Duration>) -> Result<()> {
+    /// Also returns once one of `others` is ready, or the `limit` is up. True if a signal or a child was the cause.
+    pub fn wait(&self, others: &[(BorrowedFd<'_>, PollFlags)], limit: Option<Duration>) -> Result<bool> {
         let own = [(self.0.as_fd(), PollFlags::IN)];
         let mut all: Vec<_> = own.iter().chain(others).map(|(fd, ready)| PollFd::new(fd, *ready)).collect();
         match poll(&mut all, limit.map(Timespec::try_from).transpose()?.as_ref()) {
-            Ok(_) | Err(Errno::INTR) => _ = (&self.0).read(&mut [0; 64]),
+            Ok(0) => Ok(false),
+            Ok(_) | Err(Errno::INTR) => Ok((&self.0).read(&mut [0; 64]).is_ok()),
             Err(error) => bail!("waiting for the command: {error}"),
         }
-        Ok(())
     }
 }
 

@@ -16,8 +16,9 @@ const WANTED_SHARE: f64 = 0.1;
 /// Under `--together`: the least rounds in which each command runs alone, and the pairs for each further one.
 const LEAST_ALONE: u32 = 3;
 const PAIRS_FOR_ONE_ALONE: u32 = 16;
-/// An advisory field that looks this many percent worse gets more rounds alone, up to this many.
-const SUSPICIOUS_PERCENT: f64 = 10.0;
+/// An advisory field gets more rounds alone if it looks this many percent worse, with and without such a p-value.
+const SUSPICIOUS_PERCENT: [f64; 2] = [10.0, 30.0];
+const SUSPICIOUS_P_VALUE: f64 = 0.2;
 const MOST_ALONE_ON_SUSPICION: u32 = 20;
 
 /// What `-r auto` wants to know.
@@ -120,7 +121,9 @@ impl<'a> Tally<'a> {
         let Ok(gate) = Gate::new(items) else { return true };
         let is_open = |item: &Item| item.worst_percent().is_some_and(|worst| worst > threshold);
         let is_suspicious = |item: &Item| {
-            let looks_worse = item.worse_percent() > threshold.max(SUSPICIOUS_PERCENT);
+            let is_more_than_noise = item.change.p_value.is_none_or(|p| p < SUSPICIOUS_P_VALUE);
+            let least = if is_more_than_noise { SUSPICIOUS_PERCENT[0] } else { SUSPICIOUS_PERCENT[1] };
+            let looks_worse = item.worse_percent() > threshold.max(least);
             (looks_worse || item.verdict == Verdict::Regression)
                 && self.rounds_alone < MOST_ALONE_ON_SUSPICION
         };

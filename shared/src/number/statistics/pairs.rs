@@ -6,8 +6,8 @@ use super::{Estimate, Moments, Sample};
 const TRIMMED_SHARE: f64 = 0.2;
 /// The middle of fewer ratios is too often close together by luck.
 const LEAST_TO_TRIM: usize = 10;
-/// A runner looks after every round, so its 99% takes three standard errors where one look takes 2.576.
-const FOR_REPEATED_LOOKS: f64 = 3.0 / 2.576;
+/// A runner looks again and again, so its 99% takes this many standard errors where one look takes 2.576.
+const FOR_REPEATED_LOOKS: f64 = 3.0;
 
 /// In ascending order. `None` unless the runs are two or more pairs of values above zero.
 pub fn log_ratios(before: &Sample, after: &Sample) -> Option<Vec<f64>> {
@@ -25,16 +25,21 @@ pub fn trimmed_mean(sorted: &[f64]) -> Option<Estimate> {
     let (least, greatest) = (*kept.first()?, *kept.last()?);
     let variance = Moments::of(sorted.iter().map(|value| value.clamp(least, greatest)))?.variance()?;
     let (all, count) = (sorted.len() as f64, kept.len() as f64);
-    Some(Estimate {
+    Some(widened(Estimate {
         centre: Moments::of(kept.iter().copied())?.mean(),
-        variance: FOR_REPEATED_LOOKS.powi(2) * variance * (all - 1.0) / (count * (count - 1.0)),
+        variance: variance * (all - 1.0) / (count * (count - 1.0)),
         freedom: count - 1.0,
-    })
+    }))
 }
 
 /// The trimmed mean, which is steady, and the plain one, which sees a slowdown in only some of the runs.
 pub fn readings(sorted: &[f64]) -> impl Iterator<Item = Estimate> {
     let plain = Moments::of(sorted.iter().copied()).and_then(Estimate::of_mean);
-    let plain = plain.map(|mean| Estimate { variance: mean.variance * FOR_REPEATED_LOOKS.powi(2), ..mean });
-    trimmed_mean(sorted).into_iter().chain(plain)
+    trimmed_mean(sorted).into_iter().chain(plain.map(widened))
+}
+
+/// For few pairs, Student's t reaches further than that by itself.
+fn widened(estimate: Estimate) -> Estimate {
+    let about_t = 2.576 + 5.5 / estimate.freedom;
+    Estimate { variance: estimate.variance * (FOR_REPEATED_LOOKS / about_t).max(1.0).powi(2), ..estimate }
 }
