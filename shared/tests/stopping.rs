@@ -99,6 +99,9 @@ fn one_percent_is_resolved_well_within_the_budget() {
 fn waiting_trips_the_gate_although_the_pairs_pass() {
     let (_, alarms, _) = rates(0.0, 40.0, 1.0, 5.0);
     assert!(alarms >= 95.0, "{alarms}%");
+    // Three rounds alone would hardly ever show this one.
+    let (_, alarms, _) = rates(0.0, 20.0, 1.0, 5.0);
+    assert!(alarms >= 70.0, "{alarms}%");
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -310,6 +311,10 @@ fn usage(message: &str) -> UsageError {
 /// A file in this place was meant to be read, or is what the shell made of a pattern.
 fn original_format(word: &str) -> Result<Format<Layout>, String> {
     Format::from_str(word, false).map_err(|_| {
+        let file = Path::new(word).metadata();
+        if file.is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0) {
+            return format!("to measure it, write -- {word}; to read saved output, use --input {word}");
+        }
         if word == "-" || word.contains(['.', '/', '*']) || Path::new(word).exists() {
             return format!(
                 "to read saved output, use --input {word}; \

@@ -20,6 +20,9 @@ const PAIRS_FOR_ONE_ALONE: u32 = 16;
 const SUSPICIOUS_PERCENT: [f64; 2] = [10.0, 30.0];
 const SUSPICIOUS_P_VALUE: f64 = 0.2;
 const MOST_ALONE_ON_SUSPICION: u32 = 20;
+/// Before a pass, so does one that could hide a rise of this many percent, up to this many rounds.
+const BLIND_PERCENT: f64 = 25.0;
+const MOST_ALONE_IF_BLIND: u32 = 10;
 
 /// What `-r auto` wants to know.
 #[derive(Clone, Debug, Default)]
@@ -137,6 +140,11 @@ impl<'a> Tally<'a> {
                 has_suspicion |= items().any(|item| item.is_advisory && is_suspicious(item));
             }
         }
+        let is_blind =
+            |item: &Item| item.is_advisory && item.worst_percent() > Some(threshold.max(BLIND_PERCENT));
+        let is_about_to_pass = is_sure && gate.verdict() != Verdict::Regression;
+        has_suspicion |=
+            is_about_to_pass && self.rounds_alone < MOST_ALONE_IF_BLIND && gate.items().iter().any(is_blind);
         self.has_suspicion = has_suspicion;
         is_sure && !has_suspicion
     }

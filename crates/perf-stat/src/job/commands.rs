@@ -29,6 +29,7 @@ pub(super) struct Job<'a> {
 impl Job<'_> {
     pub fn run(&self, baseline: Vec<Run<Recording>>, warnings: &mut Warnings) -> Result<Outcome> {
         let Self { request, plan, perf, captures } = *self;
+        self.warn_of_ungated_captures(warnings);
         let mut sketch = self.sketch();
         let goal = self.goal(&mut sketch)?;
         let reading = measured::Reading::new(&sketch, &request.rules)?;
@@ -63,6 +64,22 @@ impl Job<'_> {
         let Some(failure) = failure else { return super::write(&request.destination, results, warnings) };
         let is_worth_keeping = !plan.is_single_run() || signals::check().is_err();
         Err(unfinished::keep(&request.destination, results, failure, is_worth_keeping, warnings))
+    }
+
+    fn warn_of_ungated_captures(&self, warnings: &mut Warnings) {
+        let Request { rules, criteria, .. } = self.request;
+        if criteria.gate_percent.is_none() || rules.fields.chosen.is_some() {
+            return;
+        }
+        for Capture { name, .. } in self.captures {
+            let made = rules.fields.made_from([name.as_str()].into_iter());
+            if made.iter().all(|field| criteria.selection.direction(field).is_none()) {
+                let message = format_args!(
+                    "{name} is not gated; give --higher-is-better {name} or --lower-is-better {name}"
+                );
+                warnings.add("fields that are not gated", message);
+            }
+        }
     }
 
     fn analyse(

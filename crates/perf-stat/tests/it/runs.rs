@@ -269,6 +269,7 @@ fn every_usage_error_comes_before_the_first_run() {
         sandbox.run(&format!("{flags} -- touch ran")).exits(2, message);
         assert!(!sandbox.dir.join("ran").exists(), "{flags}");
     }
+    sandbox.run("/bin/touch ran").exits(2, "write -- /bin/touch");
     sandbox.run("--against no-such-program -- touch ran").exits(1, "cannot run no-such-program");
     assert!(!sandbox.dir.join("ran").exists());
     sandbox.run(r#"-r 1 --against "echo '|' \"a;b\" \\&" -- true"#).quietly();
@@ -301,6 +302,8 @@ fn a_capture_with_a_direction_is_gated() {
         gate(flags, "none").exits(1, "no match for ops");
     }
     gate("--fields ops", "200").quietly();
+    let run = sandbox.run(r"-r 3 --fail-on-regression --capture 'ops=(\d+)' --against 'echo 2' -- echo 1");
+    assert!(run.err.contains("ops is not gated; give --higher-is-better ops"), "{run:?}");
 }
 
 #[test]
