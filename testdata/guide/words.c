@@ -43,10 +43,15 @@ APART uint32_t hash(const char *word) {
     return sum;
 }
 
+static int is_same(const char *a, const char *b) {
+    while (*a && *a == *b) a++, b++;
+    return *a == *b;
+}
+
 /* Returns whether the word is new. */
 APART int count_word(struct entry **bucket, const char *word) {
     for (; *bucket; bucket = &(*bucket)->next)
-        if (strcmp((*bucket)->word, word) == 0) return (*bucket)->count++ == 0;
+        if (is_same((*bucket)->word, word)) return (*bucket)->count++ == 0;
     *bucket = calloc(1, sizeof **bucket);
     if (!*bucket) exit(1);
     strcpy((*bucket)->word, word);
@@ -65,7 +70,7 @@ int main(int argc, char **argv) {
         make_word(word, (state >> 16) % VOCABULARY);
         fold_case(word);
 #ifdef TRIM_PLURALS
-        if (i % 8 == 0) trim_plural(word);
+        if (i % 4 == 0) trim_plural(word);
 #endif
         distinct += count_word(&buckets[hash(word) % size], word);
     }

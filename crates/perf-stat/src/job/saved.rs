@@ -117,7 +117,9 @@ fn record(
 
 /// Makes each of a file's recordings a run, with the file's parameters and its own.
 fn runs_of(file: &Run<()>, recordings: Vec<(Params, Recording)>) -> Result<Vec<Run<Recording>>> {
-    let run = |(number, (own, recording)): (usize, (Params, Recording))| {
+    // Most files give one run, and there may be thousands of them.
+    let mut runs = Vec::with_capacity(recordings.len());
+    for (number, (own, recording)) in recordings.into_iter().enumerate() {
         let mut run = file.with(recording).numbered(number);
         if let Some((name, _)) = own.iter().find(|(name, _)| file.params.get(name).is_some()) {
             bail!(UsageError(format!(
@@ -127,9 +129,9 @@ fn runs_of(file: &Run<()>, recordings: Vec<(Params, Recording)>) -> Result<Vec<R
         } else if !own.is_empty() {
             run.params = file.params.iter().chain(own.iter()).collect();
         }
-        Ok(run)
-    };
-    recordings.into_iter().enumerate().map(run).collect()
+        runs.push(run);
+    }
+    Ok(runs)
 }
 
 /// Of saved results, the command's runs are the baseline. They were made in no round of ours.
@@ -162,7 +164,9 @@ fn hold(request: &Request, runs: &[Run<()>], warnings: &mut Warnings) -> Result<
             last = last.max(*round);
         }
     }
-    Ok(files.into_iter().flat_map(|file| file.data).collect())
+    let mut all = Vec::with_capacity(files.len());
+    files.into_iter().for_each(|file| all.extend(file.data));
+    Ok(all)
 }
 
 fn hold_one(
