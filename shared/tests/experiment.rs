@@ -144,9 +144,9 @@ fn repeats_are_compared_by_their_means() {
     assert_eq!(row["baseline"], json!({"n": 3, "mean": 375.0, "stddev": 5.0}));
     assert_eq!((&row["change_percent"], &row["verdict"]), (&json!(32.0), &json!("higher")));
     assert_eq!((&json["geomeans"], &json["warnings"]), (&json!([]), &json!([])));
-    // The error is 5.774, and t for 1.68 degrees of freedom is 13.7: that makes 21.1% of 375.
+    // The ends are the ratios r at which (495 - 375 r) / sqrt(25 + 8.33 r²) is 13.72, t for 1.68 degrees of freedom.
     let tables = tables(&lab.summary("new*", "old*").unwrap());
-    assert_eq!(lines(&tables[0]), ["time|375 ± 5 ms|495 ± 7 ms|+32.0% (+10.9 to +53.1)|n=2+3"]);
+    assert_eq!(lines(&tables[0]), ["time|375 ± 5 ms|495 ± 7 ms|+32.0% (+10.3 to +56.7)|n=2+3"]);
     assert_eq!(lab.json("new1", "old*")["summary"][0]["verdict"], Value::Null);
 }
 

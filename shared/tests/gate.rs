@@ -93,6 +93,14 @@ fn a_sweep_buys_no_more_false_alarms() {
 fn what_is_not_sure_but_looks_very_bad_is_alarming() {
     assert!(gate(&[1.0, 2.0], &[2.0, 3.0]).alarming().is_some());
     assert!(gate(&[1.0, 2.0], &[2.0, 2.4]).alarming().is_none());
+    assert!(gate(&[1.0, 1.01, 0.99, 1.02, 9.0], &[2.0, 2.6, 1.5, 3.5, 1.2]).alarming().is_some());
+}
+
+#[test]
+fn a_pass_is_about_the_mean_where_some_runs_are_slow() {
+    // The mean is 4.6% up, and known to 7%. The geometric mean is 1.1% down.
+    let after: Vec<f64> = (0..200).map(|run| if run % 10 < 7 { 0.8 } else { 1.62 }).collect();
+    assert_eq!(verdict(&QUIET.repeat(40), &after), Verdict::Inconclusive);
 }
 
 #[test]

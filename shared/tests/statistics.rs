@@ -59,12 +59,19 @@ fn welch_agrees_with_the_t_table_and_scipy() {
 }
 
 #[test]
-fn the_interval_is_welchs_in_percent_of_the_baseline() {
-    // Six runs a side with deviation 3: the error is the root of 3, and t for 10 degrees of freedom is 3.1693.
+fn the_interval_allows_for_the_error_of_both_means() {
+    // Its ends are the ratios r at which (220 - 200 r) / sqrt(1.5 + 1.5 r²) is t: 3.1693 for 10 degrees of freedom.
     let change = Change::of_moments(Moments::reported(6, 200.0, 3.0), Moments::reported(6, 220.0, 3.0));
-    let (interval, half) = (change.interval.unwrap(), 3.1693 * 3f64.sqrt() / 2.0);
-    assert_near(Some(interval.low), 10.0 - half, 1e-4);
-    assert_near(Some(interval.high), 10.0 + half, 1e-4);
+    let t_at = |percent: f64| (20.0 - 2.0 * percent) / (1.5 + 1.5 * (1.0 + percent / 100.0).powi(2)).sqrt();
+    let interval = change.interval.unwrap();
+    assert_near(Some(t_at(interval.low)), 3.1693, 1e-4);
+    assert_near(Some(-t_at(interval.high)), 3.1693, 1e-4);
+    // A baseline that is known to 10% leaves a tenfold rise open by about as much.
+    let large = Change::of_moments(Moments::reported(6, 1.0, 0.06), Moments::reported(6, 10.0, 0.0));
+    assert!(
+        large.interval.is_some_and(|interval| interval.low < 820.0 && interval.high > 1000.0),
+        "{large:?}"
+    );
 }
 
 #[test]

@@ -127,7 +127,7 @@ fn panels_are_tables_and_in_csv_the_first_columns() {
     assert_eq!(lines(study(), flags)[..4], ["time, by threads, size=10", "algo 2", "heap 5 s", "merge 6 s"]);
     assert_eq!(csv(flags), "size,algo,02 10,heap,5.0 10,merge,6.0 40,heap,16.0 40,merge,30.0");
     let latex = tables(study(), &format!("{flags} --rename heap=a_b --rename algo=Sort"), Markup::BareLatex);
-    let start = "% time, by threads, size=10\n\\begin{tabular}{lr}\n\\toprule\n& \\multicolumn{1}{c}{threads} \\\\\n\\cmidrule(l){2-2}\nSort & 2 \\\\\n\\midrule\na\\_b & 5 s \\\\\n";
+    let start = "% time, by threads, size=10\n\\begin{tabular}{lr}\n\\toprule\n& \\multicolumn{1}{c}{time, by threads, size=10} \\\\\n\\cmidrule(l){2-2}\nSort & 2 \\\\\n\\midrule\na\\_b & 5 s \\\\\n";
     assert!(latex.starts_with(start) && latex.matches("\\end{tabular}").count() == 2, "{latex}");
 }
 
@@ -150,6 +150,20 @@ fn unasked_a_table_is_a_list_or_a_papers_matrix() {
     );
     let matrix = lines(study(), "--where field=time --where size=10 --where threads=2,16");
     assert_eq!(matrix[1..3], ["algo threads=2 threads=16", "heap 5.000 s (-37.5%) 3.200 s (-60.0%)"]);
+}
+
+#[test]
+fn names_and_places_alone_leave_the_csv_its_rows() {
+    let long = csv(
+        "--where field=time --where algo=heap --where size=10 --where threads=2 --rename threads=T --decimals 2",
+    );
+    assert!(long.ends_with(",algo,size,T,change_low_percent,change_high_percent time,s,1,5.00,,5.00,5.00,1,8.00,,-37.5,,,heap,10,02,,"), "{long}");
+    assert!(
+        try_svg(study(), "--where field=time --show change --log y")
+            .unwrap_err()
+            .to_string()
+            .contains("above zero")
+    );
 }
 
 #[test]

@@ -185,6 +185,9 @@ impl Cli {
         }
 
         let by = |dimension| self.by.contains(&dimension);
+        if by(Dimension::Interval) && self.view.is_given() {
+            bail!(usage("views lay out the summary, which has no intervals; leave out --by interval"));
+        }
         let insists_on_intervals = by(Dimension::Interval) || self.count.is_some();
         let wants_summary = self.summary || self.view.is_given();
         let shows_summary_alone = wants_summary && format != Format::Json;

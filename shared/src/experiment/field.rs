@@ -13,6 +13,8 @@ pub struct Field {
     /// Empty for a plain count. Tables and charts rescale `s`, `ms`, `msec`, `us` and `ns`.
     pub unit: String,
     pub better: Better,
+    /// False for a user's field that may be a speed as well as a cost. It then has no speed-up.
+    pub has_direction: bool,
     /// What a reader might not expect of it, such as `sum over 16 cores`. Titles and axes say so.
     pub scope: String,
     /// Whether it measures a whole run, as time does. Then a run that disagrees with its repeats is named in a
@@ -27,6 +29,7 @@ impl Field {
             name: name.into(),
             unit: unit.into(),
             better: Better::Lower,
+            has_direction: true,
             scope: String::new(),
             is_steady: false,
         }

@@ -7,8 +7,9 @@ use serde::Serialize;
 
 use crate::experiment::{Geomean, Params, Row, Summary};
 use crate::number::statistics::{Change, Moments, Sample, Shift};
+use crate::report::ParamColumns;
 use crate::report::json::Object;
-use crate::table::{Cell, CsvWriter};
+use crate::table::CsvWriter;
 
 const COLUMNS: [&str; 13] = [
     "field",
@@ -78,12 +79,47 @@ impl Summary {
 
     /// What `--summary` makes of the CSV: a row for each configuration and field.
     pub fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
-        let params = self.param_columns();
+        self.write_named_csv(out, str::to_owned, None)
+    }
+
+    /// The same with other names, and with the measured values rounded.
+    pub(super) fn write_named_csv(
+        &self,
+        out: &mut dyn Write,
+        label: impl Fn(&str) -> String,
+        decimals: Option<usize>,
+    ) -> Result<()> {
+        let names = self.param_names();
+        let params = ParamColumns { names: names.iter().map(|name| label(name)).collect() };
         let mut csv = CsvWriter::new(out, params.after(COLUMNS).into_iter().chain(BOUNDS.map(String::from)))?;
-        for row in &self.rows {
-            let entry = RowEntry::of(row);
-            let bounds = [entry.bounds.change_low_percent, entry.bounds.change_high_percent].map(Cell::exact);
-            csv.row(entry.cells().into_iter().chain(params.cells(&row.params)).chain(bounds))?;
+        for RowEntry {
+            params,
+            field,
+            unit,
+            figures,
+            min,
+            max,
+            baseline,
+            change_percent,
+            p_value,
+            verdict,
+            bounds,
+        } in self.rows.iter().map(RowEntry::of)
+        {
+            csv.row_with(|line| {
+                line.text(&label(field)).text(unit).integer(figures.n);
+                for value in [figures.mean, figures.stddev, min, max] {
+                    line.rounded(value, decimals);
+                }
+                line.cell(&baseline.as_ref().map(|figures| figures.n).into());
+                let (mean, stddev) = baseline.map_or((None, None), |figures| (figures.mean, figures.stddev));
+                line.rounded(mean, decimals).rounded(stddev, decimals);
+                line.real(change_percent).real(p_value).text(verdict.unwrap_or_default());
+                for name in &names {
+                    line.param(&params.get(name).map(&label).unwrap_or_default());
+                }
+                line.real(bounds.change_low_percent).real(bounds.change_high_percent);
+            })?;
         }
         csv.flush()
     }
@@ -124,25 +160,6 @@ impl<'a> RowEntry<'a> {
             verdict: row.change.shift().map(Shift::name),
             bounds: Bounds::of(row.change),
         }
-    }
-
-    fn cells(&self) -> [Cell; COLUMNS.len()] {
-        let baseline = self.baseline.as_ref();
-        [
-            self.field.into(),
-            self.unit.into(),
-            self.figures.n.into(),
-            Cell::exact(self.figures.mean),
-            Cell::exact(self.figures.stddev),
-            Cell::exact(self.min),
-            Cell::exact(self.max),
-            baseline.map(|figures| figures.n).into(),
-            Cell::exact(baseline.and_then(|figures| figures.mean)),
-            Cell::exact(baseline.and_then(|figures| figures.stddev)),
-            Cell::exact(self.change_percent),
-            Cell::exact(self.p_value),
-            self.verdict.into(),
-        ]
     }
 }
 

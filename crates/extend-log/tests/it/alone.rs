@@ -121,7 +121,8 @@ fn a_pattern_names_configurations_whose_repeats_are_pooled() {
         "10,mean,3.0000,0.0600",
         "10,peak,3.0000,0.0900",
     ];
-    let table = sandbox.run("'t{t}-*.txt' --fields samples,usr --decimals 4 --format csv").quietly().out;
+    let table =
+        sandbox.run("'t{t}-*.txt' --fields samples,usr --show value --decimals 4 --format csv").quietly().out;
     assert_eq!(table.lines().collect::<Vec<_>>(), expected);
     let records = &sandbox.json("'t{t}-*.txt' --from 2026-12-27")["records"];
     assert_eq!((&records[2]["param"], &records[2]["file"]), (&json!({"t": "02"}), &json!("t02-b.txt")));

@@ -91,8 +91,12 @@ impl Fields {
         }
         let shown = fields.shown.iter().map(|shown| shown.field.name.as_str());
         selection.check_directions(&shown.collect::<Vec<_>>())?;
-        for ShownField { field, .. } in &mut fields.shown {
-            field.better = selection.direction(&field.name).unwrap_or(field.better);
+        for position in 0..fields.shown.len() {
+            let is_rate = fields.divides_by_time(fields.shown[position].formula);
+            let field = &mut fields.shown[position].field;
+            let stated = selection.direction(&field.name);
+            (field.better, field.has_direction) =
+                (stated.unwrap_or(field.better), stated.is_some() || !is_rate);
         }
         Ok(fields)
     }
@@ -120,6 +124,28 @@ impl Fields {
     pub fn needs_uncore(&self) -> bool {
         let mut asked = self.shown.iter().filter(|shown| shown.is_asked);
         asked.all(|shown| matches!(self.formulas[shown.formula], Formula::Latency | Formula::Requests))
+    }
+
+    /// Whether a user's metric falls when the same work takes longer.
+    fn divides_by_time(&self, formula: usize) -> bool {
+        let [short, long] = [1.0, 1e6].map(|slowdown| self.made_up_value(formula, slowdown));
+        matches!(self.formulas[formula], Formula::Metric(..)) && long < short
+    }
+
+    /// Square roots keep the values from cancelling each other out.
+    fn made_up_value(&self, formula: usize, slowdown: f64) -> Option<f64> {
+        let value = (formula as f64 + 2.0).sqrt();
+        match &self.formulas[formula] {
+            Formula::Time | Formula::Cycles | Formula::Latency => Some(value * slowdown),
+            Formula::Counter(name) if name.contains("time") || name.contains("cycle") => {
+                Some(value * slowdown)
+            }
+            Formula::Ipc => Some(value / slowdown),
+            Formula::Metric(expression, operands) => {
+                expression.evaluate(|at| self.made_up_value(operands[at], slowdown)).ok()
+            }
+            _ => Some(value),
+        }
     }
 
     /// Whether the formula's value over all cores is the sum of those on each. A metric is taken for a sum if it

@@ -151,3 +151,11 @@ fn runs_with_other_settings_are_no_repeats() {
     sandbox.run("r1 --baseline r2 --baseline r3").exits(1, "differ in cache/ways (4 and 16)");
     sandbox.run("r3 --baseline r1 --baseline r2").quietly();
 }
+
+#[test]
+fn the_speed_up_of_a_rate_needs_its_direction() {
+    let sandbox = Sandbox::new();
+    let job = "sweep/hash/8mb --baseline sweep/hash/2mb --show speedup --fields m --metric";
+    sandbox.run(&format!("{job} 'm={{instructions}}/{{time}}'")).exits(2, "--higher-is-better m");
+    sandbox.run(&format!("{job} 'm={{time}}/{{instructions}}'")).quietly();
+}

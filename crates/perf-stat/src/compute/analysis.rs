@@ -9,7 +9,7 @@ use shared::experiment::{
 use shared::number::statistics::Observation;
 
 use super::comparison::Baseline;
-use super::gated::{COSTS, Gated};
+use super::gated::{COSTS, Gated, without_direction};
 use super::metric::{BUILT_IN, HIGHER_IS_BETTER};
 use super::recording::Recording;
 use super::row::{Compared, Field, Kind, Part};
@@ -63,7 +63,10 @@ impl Analysis {
         size::check(&experiment, parts.len(), fields.len())?;
         let params: Vec<Params> = parts.iter().map(|part| part.names().collect()).collect();
         let is_whole = Split { command: false, ..rules.split } == Split::default();
-        let described = describe(&fields, criteria, is_whole)?;
+        let mut described = describe(&fields, criteria, is_whole)?;
+        let recordings = runs.iter().chain(baseline).map(|run| &run.data);
+        let undirected = without_direction(&rules.fields, &criteria.selection, recordings);
+        described.iter_mut().for_each(|field| field.has_direction = !undirected.contains(&*field.name));
         let summary = Summary::in_parts(&experiment, &params, &described, warnings, |data, part, field| {
             let runs = data.samples.runs(parts[part], &field.name);
             runs.map(|moments| Observation { moments, round: data.round }).collect::<Vec<_>>()

@@ -14,7 +14,9 @@ pub const PARAM: &str = "command";
 
 /// Names the commands of all files if one file needs it, and gives the baseline's those of their partners.
 pub fn align(runs: &mut [Run<Recording>], baseline: &mut [Run<Recording>]) {
-    let are_parts = runs.iter().chain(&*baseline).any(|run| run.data.has_several_commands());
+    let are_parts = runs.iter().chain(&*baseline).any(|run| run.data.has_several_commands())
+        || mixes_programs(runs)
+        || mixes_programs(baseline);
     let are_params = runs.iter().chain(&*baseline).any(has_command_param);
     for run in runs.iter_mut().chain(&mut *baseline) {
         let [(Some(only), _)] = &run.data.commands[..] else { continue };
@@ -42,6 +44,21 @@ pub fn align(runs: &mut [Run<Recording>], baseline: &mut [Run<Recording>]) {
     }
 }
 
+/// Whether files that would be repeats are of different programs. Arguments, such as a seed, may differ.
+fn mixes_programs(side: &[Run<Recording>]) -> bool {
+    let mut programs = HashMap::default();
+    side.iter().any(|run| {
+        let [(Some(command), _)] = &run.data.commands[..] else { return false };
+        let program = without_folder(command).split(' ').next();
+        *programs.entry(&run.params).or_insert(program) != program
+    })
+}
+
+fn without_folder(command: &str) -> &str {
+    let program = command.split(' ').next().unwrap_or_default();
+    &command[program.rfind('/').map_or(0, |slash| slash + 1)..]
+}
+
 fn has_command_param(run: &Run<Recording>) -> bool {
     matches!(&run.data.commands[..], [(Some(only), _)] if run.params.get(PARAM) == Some(only))
 }
@@ -58,9 +75,7 @@ fn without_folders(runs: &[Run<Recording>]) -> HashMap<&str, Option<&Label>> {
     let commands = runs.iter().flat_map(|run| &run.data.commands).filter_map(|(command, _)| command.as_ref());
     let mut by_name = HashMap::default();
     for command in commands.collect::<HashSet<_>>() {
-        let program = command.split(' ').next().unwrap_or_default();
-        let short = &command[program.rfind('/').map_or(0, |slash| slash + 1)..];
-        by_name.entry(short).and_modify(|known| *known = None).or_insert(Some(command));
+        by_name.entry(without_folder(command)).and_modify(|known| *known = None).or_insert(Some(command));
     }
     by_name
 }

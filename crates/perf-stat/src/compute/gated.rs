@@ -72,11 +72,7 @@ pub fn check_directions<'a>(
     {
         let doubt = match *operand {
             _ if captured.iter().any(|captured| **captured == **name) => "comes from the command's output",
-            Operand::Metric(at)
-                if fields.metrics[at].origin == Origin::User && divides_by_time(fields, at) =>
-            {
-                "divides by a time or by cycles"
-            }
+            Operand::Metric(at) if divides_by_time(fields, at) => "divides by a time or by cycles",
             _ => continue,
         };
         bail!(UsageError(format!(
@@ -87,8 +83,25 @@ pub fn check_directions<'a>(
     Ok(())
 }
 
-/// Tries the metric on made-up counts, and so sees through sums and earlier metrics.
+/// The user's fields that may be a speed as well as a cost.
+pub fn without_direction<'a>(
+    fields: &'a Fields,
+    selection: &Selection,
+    recordings: impl Iterator<Item = &'a Recording>,
+) -> HashSet<&'a str> {
+    let captured =
+        recordings.filter_map(|recording| recording.roles.as_deref()).flat_map(|roles| &roles.captured);
+    let rates = (0..fields.metrics.len())
+        .filter(|&at| divides_by_time(fields, at))
+        .map(|at| &*fields.metrics[at].name);
+    captured.map(String::as_str).chain(rates).filter(|name| selection.direction(name).is_none()).collect()
+}
+
+/// Tries a user's metric on made-up counts, and so sees through sums and earlier metrics.
 fn divides_by_time(fields: &Fields, position: usize) -> bool {
+    if fields.metrics[position].origin != Origin::User {
+        return false;
+    }
     let value = |time_factor: f64| {
         let mut values: Vec<Option<f64>> = Vec::new();
         for metric in &fields.metrics[..=position] {

@@ -1,6 +1,6 @@
 //! What patterns and names do to a result, with the rights of an ordinary user and a real LaTeX.
 
-use crate::support::{PROGRAM, Sandbox};
+use crate::support::{PROGRAM, Sandbox, column};
 
 fn timed(seconds: u32) -> String {
     format!(
@@ -44,4 +44,25 @@ fn latex_compiles_whatever_letters_a_name_has() {
     );
     let run = sandbox.shell("pdflatex -halt-on-error -interaction=nonstopmode paper.tex");
     assert!(run.out.contains("Output written on paper.pdf"), "{}", run.out);
+}
+
+#[test]
+fn files_of_different_programs_are_no_repeats() {
+    let sandbox = Sandbox::new();
+    for (file, command, seconds) in [("n1", "a -s 1", 1), ("n2", "./a -s 2", 3), ("other", "b", 9)] {
+        sandbox.write(file, timed(seconds).replace("'a'", &format!("'{command}'")));
+    }
+    assert_eq!(sandbox.json("--input n1 --input n2 --fields elapsed")["summary"][0]["mean"], 2.0);
+    let mixed = sandbox.json("--input n1 --input other --fields elapsed");
+    assert_eq!(column(&mixed["summary"], "mean"), serde_json::json!([1.0, 9.0]));
+}
+
+#[test]
+fn the_speed_up_of_a_rate_needs_its_direction() {
+    let sandbox = Sandbox::new();
+    sandbox.write("new", timed(2)).write("old", timed(1));
+    let job =
+        "--input new --baseline old --metric 'rate=1/{elapsed}' --fields rate --show speedup --format csv";
+    sandbox.run(job).exits(2, "--higher-is-better rate");
+    assert!(sandbox.run(&format!("{job} --higher-is-better rate")).quietly().out.ends_with("0.5\n"));
 }

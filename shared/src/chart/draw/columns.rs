@@ -78,7 +78,12 @@ impl Places {
                 false => sheet.svg.outline((x - half, low), (x + half, high)),
             }
             if let Some(spread) = stack.spread {
-                sheet.error_bar((x, y(stack.total() - spread)), (x, y(stack.total() + spread)), half.min(em));
+                sheet.error_bar(
+                    (x, y(stack.total() - spread)),
+                    (x, y(stack.total() + spread)),
+                    half.min(em),
+                    THIN.colour,
+                );
             }
             if stack.is_missing() && self.bar_pitch >= 0.9 * em {
                 sheet.svg.turned_text(

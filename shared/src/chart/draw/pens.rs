@@ -6,7 +6,7 @@ use super::ruler::Ruler;
 use super::sheet::{ERROR_BARS, Plot, Sheet};
 use super::svg::{Anchor, Place, Stroke, Svg};
 use super::{labels, thinning};
-use crate::chart::palette::{Colour, LIGHT_GREY};
+use crate::chart::palette::{Colour, GEOMEAN, LIGHT_GREY};
 use crate::chart::{Curve, LineChart, Point};
 
 const DASHES: [&str; 4] = ["", "5 2", "1.5 1.5", "6 2 1.5 2"];
@@ -78,9 +78,12 @@ impl<'a> Pens<'a> {
             sheet.svg.polygons([outline()], LIGHT_GREY);
             sheet.svg.lines([outline()], Stroke::solid(LIGHT_GREY, 1.0));
         }
-        for (name, pen) in &self.named {
-            if let Some(curve) = curves.iter().find(|curve| curve.name == *name) {
-                self.draw_curve(sheet, *pen, curve, frame);
+        // A geometric mean must not cover the curves that it is of.
+        let (means, own): (Vec<_>, Vec<_>) =
+            self.named.iter().copied().partition(|(name, _)| *name == GEOMEAN);
+        for (name, pen) in means.into_iter().chain(own) {
+            if let Some(curve) = curves.iter().find(|curve| curve.name == name) {
+                self.draw_curve(sheet, pen, curve, frame);
                 if curve.points.len() <= self.markers_each {
                     draw_captions(sheet, curve, curves, frame);
                 }
@@ -123,7 +126,9 @@ impl<'a> Pens<'a> {
             sheet.note(ERROR_BARS.to_owned());
         }
         match is_marked {
-            true => error_bars.into_iter().for_each(|[from, to]| sheet.error_bar(from, to, 0.7 * sheet.em)),
+            true => error_bars
+                .into_iter()
+                .for_each(|[from, to]| sheet.error_bar(from, to, 0.7 * sheet.em, stroke.colour)),
             false => sheet.svg.lines(error_bars, Stroke::solid(stroke.colour, 0.5)),
         }
     }

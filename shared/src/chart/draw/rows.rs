@@ -87,7 +87,12 @@ fn draw_panel(
         let [low, high] = stack.ends().map(x);
         sheet.svg.outline((low, y - half), (high, y + half));
         if let Some(spread) = stack.spread {
-            sheet.error_bar((x(stack.total() - spread), y), (x(stack.total() + spread), y), 0.6 * em);
+            sheet.error_bar(
+                (x(stack.total() - spread), y),
+                (x(stack.total() + spread), y),
+                0.6 * em,
+                THIN.colour,
+            );
         }
         sheet.svg.text(&caption(stack), (x(stack.extent()[1]) + 0.3 * em, y), Anchor::Start);
     }

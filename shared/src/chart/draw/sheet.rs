@@ -207,10 +207,10 @@ impl Sheet {
     }
 
     /// Draws a line from `from` to `to`, with a cap across each end.
-    pub fn error_bar(&mut self, from: Place, to: Place, cap: f64) {
+    pub fn error_bar(&mut self, from: Place, to: Place, cap: f64, colour: Colour) {
         let (dx, dy) = if from.0 == to.0 { (cap / 2.0, 0.0) } else { (0.0, cap / 2.0) };
         let across = |(x, y): Place| [(x - dx, y - dy), (x + dx, y + dy)];
-        self.svg.lines([[from, to], across(from), across(to)], THIN);
+        self.svg.lines([[from, to], across(from), across(to)], Stroke { colour, ..THIN });
     }
 
     pub fn write_notes(&mut self) {

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::Verdict;
+use super::{ALARMING_PERCENT, Verdict};
 use crate::experiment::{Better, Field, Params, Row};
 use crate::number::statistics::{Change, Interval, SIGNIFICANCE, readings};
 
@@ -82,9 +82,9 @@ impl Item {
         self.params.qualify(&self.field.name)
     }
 
-    /// The estimate over all runs, in percent for the worse. A rise from zero is endless.
+    /// The estimate in percent for the worse. A rise from zero is endless.
     pub fn worse_percent(&self) -> f64 {
-        self.worse_by(self.readings[0])
+        self.worse_by(self.change)
     }
 
     /// The most that it may have got worse, in percent.
@@ -105,6 +105,12 @@ impl Item {
             self.is_without_strays = !reading.is_between(self.readings[0]);
             (self.verdict, self.change) = (Verdict::Regression, reading);
             return;
+        }
+        // A stray run must not hide what looks very bad.
+        if let Some(usual) = self.readings.iter().find(|reading| !reading.is_between(self.readings[0]))
+            && self.worse_by(*usual) >= ALARMING_PERCENT.max(self.worse_percent())
+        {
+            (self.change, self.is_without_strays) = (*usual, true);
         }
         let intervals: Option<Vec<Interval>> = self.readings.iter().map(|reading| reading.interval).collect();
         let widest = |a: Interval, b: Interval| Interval { low: a.low.min(b.low), high: a.high.max(b.high) };

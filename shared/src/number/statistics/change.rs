@@ -54,16 +54,22 @@ impl Change {
         let Some(difference) = Estimate::of_difference(before, after) else { return means };
         let tested = Self::of_difference(difference, before.mean());
         // What is never negative cannot fall by more than all of it.
-        let is_positive = [before, after].iter().all(|side| side.min().unwrap_or(side.mean()) > 0.0);
-        let least = if is_positive { -100.0 } else { f64::MIN };
-        let logarithm = |side: Moments| {
-            Some(Estimate { centre: side.mean().ln(), ..Estimate::of_mean(side)?.times(1.0 / side.mean()) })
-        };
-        let logarithms = logarithm(before).zip(logarithm(after)).filter(|_| is_positive);
+        let least_of = |side: &Moments| side.min().unwrap_or(side.mean());
+        let least = if least_of(&before).min(least_of(&after)) >= 0.0 { -100.0 } else { f64::MIN };
+        let positive = |side: Moments| Estimate::of_mean(side).filter(|_| least_of(&side) > 0.0);
+        let sides = positive(before).zip(positive(after));
+        let logarithm =
+            |mean: Estimate| Estimate { centre: mean.centre.ln(), ..mean.times(1.0 / mean.centre) };
+        let logarithm =
+            sides.map(|(before, after)| Estimate::sum(&[logarithm(before).times(-1.0), logarithm(after)]));
+        let interval = sides
+            .and_then(|(before, after)| Interval::of_ratio(before, after, difference.critical_value()))
+            .or_else(|| Self::of_log_ratio(logarithm?).interval)
+            .or(tested.interval);
         Self {
-            interval: tested.interval.map(|interval| Interval { low: interval.low.max(least), ..interval }),
+            interval: interval.map(|interval| Interval { low: interval.low.max(least), ..interval }),
             p_value: tested.p_value,
-            logarithm: logarithms.map(|(before, after)| Estimate::sum(&[before.times(-1.0), after])),
+            logarithm,
             ..means
         }
     }
@@ -140,6 +146,18 @@ impl Change {
 
     pub fn is_within_noise(self) -> bool {
         self.shift() == Some(Shift::WithinNoise)
+    }
+}
+
+impl Interval {
+    /// Fieller's, which allows for the error of both means, and holds zero exactly where Welch's test finds no
+    /// change. It has no upper end, and so is `None`, if the baseline itself might be zero.
+    fn of_ratio(before: Estimate, after: Estimate, t: f64) -> Option<Self> {
+        let ratio = after.centre / before.centre;
+        let [old, new] = [before, after].map(|mean| t * t * mean.variance / (mean.centre * mean.centre));
+        let end =
+            |side: f64| (ratio * (1.0 + side * (old + new - old * new).sqrt()) / (1.0 - old) - 1.0) * 100.0;
+        (old < 1.0).then(|| Self { low: end(-1.0), high: end(1.0) })
     }
 }
 

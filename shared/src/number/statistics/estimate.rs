@@ -54,13 +54,18 @@ impl Estimate {
 
     /// The ends of the 99% interval.
     pub fn bounds(self) -> (f64, f64) {
+        let reach = self.critical_value() * self.variance.sqrt();
+        (self.centre - reach, self.centre + reach)
+    }
+
+    /// How many standard errors the 99% interval reaches to each side.
+    pub(super) fn critical_value(self) -> f64 {
         let (mut low, mut high) = CRITICAL_RANGE;
         while self.variance > 0.0 && high > low * (1.0 + 1e-7) {
             let middle = (low * high).sqrt();
             *if self.tails(middle * middle) < Some(SIGNIFICANCE) { &mut high } else { &mut low } = middle;
         }
-        let reach = high * self.variance.sqrt();
-        (self.centre - reach, self.centre + reach)
+        high
     }
 
     fn tails(self, t_squared: f64) -> Option<f64> {

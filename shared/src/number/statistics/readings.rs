@@ -39,12 +39,18 @@ fn reading(before: &Sample, after: &Sample) -> Change {
         }
     };
     let Some(mut change) = tested.map(|tested| tested.between_means(means)) else { return means };
-    change.percent = means.percent;
-    change.interval = change.interval.zip(means.percent).map(|(interval, percent)| Interval {
-        low: interval.low.min(percent),
-        high: interval.high.max(percent),
-    });
+    let centre = std::mem::replace(&mut change.percent, means.percent);
+    change.interval = change.interval.map(|interval| stretched(interval, centre, means.percent));
     change
+}
+
+/// Logarithms give the geometric mean, which is far below the mean if some runs are slow. So the interval
+/// about `centre` also covers its like about `mean`.
+fn stretched(interval: Interval, centre: Option<f64>, mean: Option<f64>) -> Interval {
+    let factor = centre.zip(mean).map(|(centre, mean)| (100.0 + mean) / (100.0 + centre));
+    let factor = factor.filter(|factor| factor.is_finite()).unwrap_or(1.0);
+    let moved = |percent: f64| ((100.0 + percent) * factor - 100.0).min(f64::MAX);
+    Interval { low: interval.low.min(moved(interval.low)), high: interval.high.max(moved(interval.high)) }
 }
 
 /// A single run is taken to scatter as the other side's runs do.

@@ -57,21 +57,33 @@ impl Shown<'_> {
         let follows = |key| self.is_one_to_one(&placement.rows[..1], key);
         let is_sweep = self.swept(placement.rows.get(..1).unwrap_or_default()).is_some()
             && placement.rows[1..].iter().all(follows);
-        if is_unasked && self.summary.has_baseline && self.usual_show.is_none() && !is_normalised && !is_sweep
-        {
+        let shows_changes = is_unasked
+            && self.summary.has_baseline
+            && self.usual_show.is_none()
+            && !is_normalised
+            && !is_sweep;
+        if shows_changes && self.fields.iter().all(|field| field.has_direction) {
             return Ok(self.changes().into());
         }
         let has_stacks = self.parts.is_some() && (is_normalised || !placement.columns.is_empty());
         let suits_lines = is_sweep && !has_stacks && (view.has_axes() || !is_grid);
         let kind = view.chart.unwrap_or(if suits_lines { ChartKind::Lines } else { ChartKind::Bars });
 
-        let show = self.show().unwrap_or(if is_normalised { Show::Ratio } else { Show::Value });
+        let usual = if is_normalised {
+            Show::Ratio
+        } else if shows_changes {
+            Show::Change
+        } else {
+            Show::Value
+        };
+        let show = self.show().unwrap_or(usual);
         let matrix = Matrix::new(self, placement, Some(show))?;
         let series = self.series(&matrix, show, kind);
         // The names of files are no title for a paper.
         let title = if view.has_axes() { String::new() } else { self.title.clone() };
         let plot = Plot { shown: self, matrix, show, title, series };
         plot.check_units()?;
+        plot.check_logarithms()?;
         Ok(match kind {
             ChartKind::Bars => plot.bars().into(),
             ChartKind::Lines => plot.lines().into(),
@@ -201,6 +213,18 @@ impl<'a> Plot<'a> {
             Show::Change => Some(0.0),
             Show::Ratio | Show::Speedup => Some(1.0),
         }
+    }
+
+    fn check_logarithms(&self) -> Result<()> {
+        let mut marks = self.matrix.used_panels().flat_map(|panel| self.marks_of(panel));
+        if self.shown.spacing(LogAxes::Y) == Spacing::Logarithmic
+            && !marks.any(|(_, mark)| mark.is_some_and(|mark| mark.value > 0.0))
+        {
+            bail!(UsageError(
+                "no value is above zero, so a logarithmic axis would be empty; try --show ratio".to_owned()
+            ));
+        }
+        Ok(())
     }
 
     fn check_units(&self) -> Result<()> {

@@ -1,5 +1,7 @@
 //! A summary as lines.
 
+use std::collections::HashSet;
+
 use super::Parts;
 use super::chart::{Mark, Plot, Series};
 use super::flags::LogAxes;
@@ -16,6 +18,9 @@ impl Plot<'_> {
         let mut labels = matrix.rows.labels(shown);
         labels.truncate(matrix.rows.first_geomean);
         let numbers: Option<Vec<f64>> = labels.iter().map(|label| number(label)).collect();
+        // The versions 1.1 and 1.10 are names.
+        let numbers = numbers
+            .filter(|all| HashSet::<u64>::from_iter(all.iter().map(|x| x.to_bits())).len() == all.len());
         let axis = shown.labels.of_keys(&matrix.rows.keys);
         let mut places: Vec<(usize, f64)> =
             (0..labels.len()).map(|row| (row, numbers.as_ref().map_or(row as f64, |all| all[row]))).collect();

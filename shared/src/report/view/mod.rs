@@ -60,6 +60,13 @@ impl View {
         if self.show.is_some_and(|show| show != Show::Value) && !summary.has_baseline {
             bail!(UsageError("--show change, ratio and speedup need a baseline to compare with".to_owned()));
         }
+        if let Some(Field { name, .. }) = summary.fields.iter().find(|field| !field.has_direction)
+            && self.show == Some(Show::Speedup)
+        {
+            bail!(UsageError(format!(
+                "{name} may be a speed or a cost, so its speed-up needs --higher-is-better {name} or --lower-is-better {name}"
+            )));
+        }
         Ok(Shown {
             summary,
             view: self,

@@ -22,13 +22,22 @@ impl Shown<'_> {
             return Ok(self.lists());
         }
         let matrix = Matrix::new(self, placement, self.show())?;
-        Ok(matrix.used_panels().map(|panel| self.table(&matrix, panel)).collect())
+        let mut tables: Vec<Table> = matrix.used_panels().map(|panel| self.table(&matrix, panel)).collect();
+        // Bare LaTeX has no titles, and several tables must still be told apart.
+        if tables.len() > 1 && self.view.has_axes() {
+            tables.iter_mut().for_each(|table| table.columns_title = table.title.clone());
+        }
+        Ok(tables)
     }
 
     /// The matrix in plain numbers, if the user has shaped it, and else every figure of every row.
     pub fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
-        if !self.view.is_given() {
-            return self.summary.write_csv(out);
+        if !self.view.is_matrix() && (self.usual_show.is_none() && !self.is_matrix || !self.view.is_given()) {
+            return self.summary.write_named_csv(
+                out,
+                |name| self.labels.of(name).to_owned(),
+                self.view.decimals.map(usize::from),
+            );
         }
         let show = self.show().unwrap_or(Show::Value);
         let matrix = Matrix::new(self, self.table_placement()?, Some(show))?;
