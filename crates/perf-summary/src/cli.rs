@@ -133,8 +133,8 @@ struct ViewFlags {
     #[arg(long)]
     merge_unresolved: bool,
 
-    /// What percentages and costs are made of [default: periods, as in perf]
-    #[arg(long)]
+    /// Count every sample the same, or give costs in events [default: by period, as in perf]
+    #[arg(long, value_name = "samples|overhead", hide_possible_values = true)]
     weight: Option<Weighting>,
 }
 

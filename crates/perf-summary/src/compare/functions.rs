@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use shared::number::statistics::Interval;
 
 use super::noise::{Costs, Difference, Noise};
-use super::{DEVIATIONS, Matching, ScaledRecording};
+use super::{DEVIATIONS, Matching, ScaledRecording, mean, totals};
 use crate::model::{Function, UNRESOLVED, Weight, merged};
 
 /// The half-width of a 99% interval, in standard errors.
@@ -135,7 +135,8 @@ impl Changes {
             }
         };
         let mut all: Vec<FunctionChange> = kept.iter().map(change).collect();
-        mark_counterparts(&mut all);
+        let total = |side| mean(&totals(side));
+        mark_counterparts(&mut all, design.is_paired.then(|| (total(runs) / total(baseline) - 1.0) * 100.0));
         let net = Net::new(&all, kept.into_values().map(|sums| sums.costs), &noise, widened(SURE));
         let size = |change: &FunctionChange| (change.cost - change.baseline_cost).abs();
         all.sort_by(|a, b| size(b).total_cmp(&size(a)));
@@ -222,13 +223,18 @@ impl Net {
 }
 
 /// A small function that comes or goes stands out, but the same change is within the noise of its large caller.
-fn mark_counterparts(all: &mut [FunctionChange]) {
+/// `total_percent` is the change of the total, where pairs have measured it.
+fn mark_counterparts(all: &mut [FunctionChange], total_percent: Option<f64>) {
     let sum = |is_counted: fn(&FunctionChange) -> bool| -> f64 {
         all.iter().filter(|change| is_counted(change)).map(|change| change.adjusted.change_percent).sum()
     };
     let (moved, net) = (sum(FunctionChange::came_or_went), sum(FunctionChange::stands_out));
     // A counterpart that stands out itself has evened the net change already.
     if (net - moved).abs() > AS_MUCH * moved.abs() {
+        return;
+    }
+    // Cost that shows in the total has not moved: it is new, or gone.
+    if total_percent.is_some_and(|total| (total - moved).abs() < total.abs()) {
         return;
     }
     let rest = |change: &FunctionChange| (change.adjusted.change_percent + moved).abs();

@@ -13,6 +13,8 @@ use crate::study::{Configuration, Study};
 
 /// More of the functions that stand out are folded away.
 const SHOWN_AT_ONCE: usize = 5;
+/// A smaller change within noise is a stray sample or two, as a rule in the kernel.
+const LEAST_SHOWN_PERCENT: f64 = 0.2;
 /// One template's name can fill a pull-request comment.
 const LONGEST_NAME: usize = 100;
 
@@ -52,7 +54,8 @@ fn single(
     rows.extend(notable.iter().map(|one| row(&one.field.name, one)));
     page.table(&table("", rows))?;
 
-    let ranked = comparison.changes.ranked();
+    let mut ranked = comparison.changes.ranked();
+    ranked.retain(|change| change.stands_out() || change.size() >= LEAST_SHOWN_PERCENT);
     let shown = comparison.changes.standing_out().len().min(SHOWN_AT_ONCE).min(*top);
     if shown > 0 {
         page.table(&standing_out(comparison, "Functions that stand out", shown))?;
@@ -172,13 +175,13 @@ fn small_print(configuration: &Configuration<'_>, comparison: &Comparison<'_>, t
         Some(_) if side.len() > 1 => format!("{} and {} more runs", side[0].recording.name, side.len() - 1),
         _ => list(side.iter().map(|run| &run.recording.name)),
     };
-    let (common, whose) = match comparison.is_together() {
-        true => ("Each pair shared one CPU, and the cost is CPU time. Most", "taken out"),
-        false => ("Most", "taken out as the machine's speed"),
+    let (pairs, cause) = match comparison.is_together() {
+        true => (" Each pair shared one CPU, and the cost is CPU time.", ""),
+        false => ("", ", as when the machine's speed differs"),
     };
     let mut text = format!(
-        "Compared {} with {}. {common} functions changed by {:+.1}%. That is {whose}, \
-         and each function is then given in percent of the baseline's cost. The threshold is {threshold}%",
+        "Compared {} with {}.{pairs} The typical function's cost changed by {:+.1}%{cause}. The lists of functions show \
+         only what each changed beyond that, in percent of the baseline's total. The threshold is {threshold}%",
         names(&comparison.runs),
         names(&comparison.baseline),
         comparison.common_change_percent(),

@@ -108,7 +108,9 @@ fn of_functions(changes: &Changes, has_tripped: bool) -> Option<String> {
         (Some(_), Some(fall))
             if !has_tripped && (!net.is_beyond_noise() || size < MOVED_WITHIN * fall.size()) =>
         {
-            format!("cost moved from {} to {}, for a net {:+.1}%", names(&fell), names(&rose), net.percent)
+            let is_sure = rose.iter().chain(&fell).all(|one| one.stands_out());
+            let moved = if is_sure { "moved" } else { "may have moved" };
+            format!("cost {moved} from {} to {}, for a net {:+.1}%", names(&fell), names(&rose), net.percent)
         }
         (Some(_), Some(_)) if net.percent > 0.0 => {
             format!("{} got slower, adding a net {size:.1}% of the run's cost", names(&rose))

@@ -140,7 +140,7 @@ fn inlining_moves_cost_and_trips_nothing() {
         ("old.perf.txt --baseline new.perf.txt", "a to e"),
     ] {
         let text = sandbox.run(&format!("{sides} --fail-on-regression --threshold 2")).succeeds().out;
-        assert!(text.starts_with(&format!("Inconclusive: cost moved from {moved}")), "{text}");
+        assert!(text.starts_with(&format!("Inconclusive: cost may have moved from {moved}")), "{text}");
     }
 }
 

@@ -22,10 +22,12 @@ fn with_program() -> Sandbox {
     sandbox
 }
 
+const SPEEDS: [u64; 12] = [100, 160, 80, 130, 90, 200, 110, 70, 150, 100, 180, 120];
+
 /// Twelve pairs as `--save` keeps them, on a machine whose speed changes from pair to pair.
 fn pairs(new: [u64; 6]) -> Sandbox {
     let sandbox = Sandbox::new();
-    for (round, speed) in [100, 160, 80, 130, 90, 200, 110, 70, 150, 100, 180, 120].into_iter().enumerate() {
+    for (round, speed) in SPEEDS.into_iter().enumerate() {
         for (side, samples) in [("old", USUAL), ("new", new)] {
             let samples = at_speed(samples, speed);
             write(&sandbox, &format!("{side}-{round}"), samples);
@@ -67,6 +69,21 @@ fn pairs_name_a_function_that_single_runs_cannot() {
     // The runs of two measurements are no pairs.
     sandbox.shell("sed -i 's/round /round 99/' old-*.time.txt").quietly();
     assert_eq!(sandbox.run(PAIRS).json()["gate"]["items"][1]["verdict"], "inconclusive");
+}
+
+#[test]
+fn a_new_function_that_shows_in_the_total_is_no_move() {
+    // `f` is new and adds 300 samples. Against the others, `a` happens to have as many fewer.
+    let sandbox = pairs([7820, 5075, 3045, 2030, 1218, 300]);
+    for (round, speed) in SPEEDS.into_iter().enumerate() {
+        let old: [u64; 5] = at_speed(USUAL, speed)[..5].try_into().unwrap();
+        write(&sandbox, &format!("old-{round}"), old);
+        let [with, without] =
+            [20_000, 19_200].map(|all| format!("(seconds): {}\n", (all * speed / 100) as f64 / 4000.0));
+        sandbox.edit(&format!("old-{round}.time.txt"), &with, &without);
+    }
+    let out = sandbox.run("'new-*' --baseline 'old-*' --threshold 1").out;
+    assert!(out.starts_with("Regression: the total cost rose by 1.5%, and f got slower"), "{out}");
 }
 
 #[test]
