@@ -6,4 +6,4 @@ old words: words.c
 	$(CC) $(CFLAGS) -o $@ words.c
 
 new: words.c
-	$(CC) $(CFLAGS) -DTRIM_PLURALS -o $@ words.c
+	$(CC) $(CFLAGS) -DFINGERPRINT -o $@ words.c

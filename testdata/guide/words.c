@@ -1,5 +1,5 @@
 /* The guide's example: makes up a text and counts its words. Usage: words [THOUSANDS [BUCKETS]]
- * With -DTRIM_PLURALS it does a little more work, in one function. */
+ * With -DFINGERPRINT it does a little more work, in one function. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,6 +14,8 @@ struct entry {
     long count;
     char word[LONGEST];
 };
+
+volatile uint32_t latest;
 
 static uint32_t next_random(uint32_t state) { return state * 1664525u + 1013904223u; }
 
@@ -31,10 +33,9 @@ APART void fold_case(char *word) {
         if (*word >= 'A' && *word <= 'Z') *word += 'a' - 'A';
 }
 
-APART void trim_plural(char *word) {
-    volatile char *last = word;
-    while (last[1]) last++;
-    if (*last == 's') *last = 0;
+APART uint32_t fingerprint(uint32_t state) {
+    for (int round = 0; round < 512; round++) state = next_random(state ^ state >> 15);
+    return state;
 }
 
 APART uint32_t hash(const char *word) {
@@ -69,8 +70,8 @@ int main(int argc, char **argv) {
         state = next_random(state);
         make_word(word, (state >> 16) % VOCABULARY);
         fold_case(word);
-#ifdef TRIM_PLURALS
-        if (i % 4 == 0) trim_plural(word);
+#ifdef FINGERPRINT
+        if (i % 256 == 0) latest = fingerprint(state);
 #endif
         distinct += count_word(&buckets[hash(word) % size], word);
     }

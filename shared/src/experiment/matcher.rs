@@ -105,7 +105,9 @@ impl<'a> Matcher<'a> {
         let (piece, rest) = (pattern[0], &pattern[1..]);
         let reach = if piece == Piece::Folders { text } else { split_while(text, |byte| byte != b'/').0 };
         let (mut best, earlier) = (None::<Split<'a>>, self.bound.len());
-        for length in [0].into_iter().chain(reach.char_indices().map(|(_, end, _)| end)) {
+        let next = if let Some(Piece::Byte(byte)) = rest.first() { Some(byte) } else { None };
+        let ends = [0].into_iter().chain(reach.char_indices().map(|(_, end, _)| end));
+        for length in ends.filter(|&end| next.is_none() || text.get(end) == next) {
             let taken = &text[..length];
             match piece {
                 Piece::Param(_) if length == 0 => continue,

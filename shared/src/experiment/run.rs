@@ -81,7 +81,7 @@ impl<T> Run<T> {
         if self.path == Path::new("-") {
             "standard input".to_owned()
         } else {
-            self.path.display().to_string()
+            self.path.to_string_lossy().into_owned()
         }
     }
 
@@ -103,7 +103,7 @@ pub fn read_all<T: Send>(
         let mut own = Warnings::default();
         (read(run, &mut own), own)
     });
-    let mut usable = Vec::new();
+    let mut usable = Vec::with_capacity(runs.len());
     for (run, (result, own)) in runs.iter().zip(results) {
         warnings.append(own);
         usable.extend(unless_broken(result, runs.len(), incomplete, warnings)?.map(|data| run.with(data)));

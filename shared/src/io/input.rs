@@ -90,13 +90,13 @@ impl<'a> Input<'a> {
 
     /// Opens a compressed file, whatever its name.
     pub fn open_xz(path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
+        let name = path.to_string_lossy().into_owned();
         let reader = File::open(path).and_then(crate::io::xz::decoder);
         Ok(Self::new(&name, reader.with_context(|| name.clone())?))
     }
 
     fn from_file(path: &Path, file: io::Result<File>) -> Result<Self> {
-        let name = path.display().to_string();
+        let name = path.to_string_lossy().into_owned();
         if name.ends_with(".xz") {
             let reader = file.and_then(crate::io::xz::decoder);
             return Ok(Self::new(&name, reader.with_context(|| name.clone())?));

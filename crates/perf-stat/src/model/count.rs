@@ -64,9 +64,11 @@ pub fn events() -> impl Iterator<Item = EventId> + Clone {
 
 /// The one of [`events`] that a name of perf's stands for, in any case.
 pub fn of_event(event: &str) -> Option<EventId> {
+    // Every file of a sweep asks anew, and most names differ in their length.
+    let is_event = |name: &&str| name.len() == event.len() && name.eq_ignore_ascii_case(event);
     events().find(|count| {
         let (name, aliases) = &COUNTS[count.index()];
-        name.eq_ignore_ascii_case(event) || aliases.iter().any(|alias| alias.eq_ignore_ascii_case(event))
+        is_event(name) || aliases.iter().any(is_event)
     })
 }
 
