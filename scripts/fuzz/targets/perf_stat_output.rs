@@ -19,5 +19,11 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
         assert!(row.values.iter().filter_map(Value::to_f64).all(f64::is_finite));
         Ok(())
     };
-    let _ = perf_stat::job::saved::read(Input::new("f", text), &rules, Incomplete::Warn, &mut check, &mut Warnings::default());
+    let _ = perf_stat::job::saved::read(
+        Input::new("f", text),
+        &rules,
+        Incomplete::Warn,
+        &mut check,
+        &mut Warnings::default(),
+    );
 });
