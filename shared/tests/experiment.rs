@@ -164,7 +164,7 @@ fn each_benchmark_has_its_own_baseline_and_the_geomean_says_what_it_lacks() {
     );
     assert_eq!(lab.said(), "the geometric mean of n=3 is over 1 of 2, without bench=b");
     let mut csv = Vec::new();
-    summary.write_csv(&mut csv).unwrap();
+    View::default().of(&summary).unwrap().write_csv(&mut csv).unwrap();
     let csv = String::from_utf8(csv).unwrap();
     assert!(
         csv.lines()

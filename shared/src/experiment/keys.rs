@@ -37,6 +37,11 @@ impl Summary {
         self.param_names().into_iter().map(Key::Param).chain([Key::Field]).collect()
     }
 
+    /// Whether the key is a parameter of the baseline, and so names the benchmark.
+    pub fn is_benchmark(&self, key: &Key) -> bool {
+        matches!(key, Key::Param(name) if self.baseline_params.contains(name))
+    }
+
     /// The key that the user has given to `flag`.
     pub fn key(&self, flag: &str, name: &str) -> Result<Key> {
         let keys = self.keys();

@@ -78,12 +78,8 @@ impl Summary {
     }
 
     /// What `--summary` makes of the CSV: a row for each configuration and field.
-    pub fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
-        self.write_named_csv(out, str::to_owned, None)
-    }
-
-    /// The same with other names, and with the measured values rounded.
-    pub(super) fn write_named_csv(
+    /// Names go through `label`, and the measured values get `decimals` places.
+    pub(super) fn write_csv(
         &self,
         out: &mut dyn Write,
         label: impl Fn(&str) -> String,

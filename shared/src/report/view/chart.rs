@@ -50,7 +50,7 @@ impl Shown<'_> {
         }
         let (view, placement) = (self.view, self.chart_placement()?);
         let is_unasked = !view.is_matrix() && view.chart.is_none();
-        let is_benchmark = |key: &Key| self.summary.baseline_params.iter().any(|name| name == key.name());
+        let is_benchmark = |key: &Key| self.summary.is_benchmark(key);
         let is_grid = placement.rows.iter().any(is_benchmark) && !placement.columns.iter().all(is_benchmark);
         let is_normalised =
             self.summary.has_baseline && !view.has_axes() && (is_grid || self.parts.is_some());
@@ -93,7 +93,7 @@ impl Shown<'_> {
 
     /// The columns, and the baseline beside them where it is none of them and would not show otherwise.
     fn series(&self, matrix: &Matrix<'_>, show: Show, kind: ChartKind) -> Vec<Series> {
-        let is_benchmark = |key: &Key| self.summary.baseline_params.iter().any(|name| name == key.name());
+        let is_benchmark = |key: &Key| self.summary.is_benchmark(key);
         let is_stacked = self.parts.is_some() && kind == ChartKind::Bars && show == Show::Ratio;
         let adds_baseline = self.summary.has_baseline
             && kind != ChartKind::Heatmap

@@ -69,8 +69,7 @@ impl<'a> Matrix<'a> {
 
     /// They are over the baseline's parameters, along the first of the rows and the columns in which one varies.
     fn add_geomeans(&mut self, shown: &Shown<'_>) {
-        let is_benchmark =
-            |key: &Key| matches!(key, Key::Param(name) if shown.summary.baseline_params.contains(name));
+        let is_benchmark = |key: &Key| shown.summary.is_benchmark(key);
         let holds_them = |dimension: &Dimension<'_>| {
             dimension.keys.iter().any(|key| is_benchmark(key) && shown.varies(key))
         };

@@ -33,7 +33,7 @@ impl Shown<'_> {
     /// The matrix in plain numbers, if the user has shaped it, and else every figure of every row.
     pub fn write_csv(&self, out: &mut dyn Write) -> Result<()> {
         if !self.view.is_matrix() && (self.usual_show.is_none() && !self.is_matrix || !self.view.is_given()) {
-            return self.summary.write_named_csv(
+            return self.summary.write_csv(
                 out,
                 |name| self.labels.of(name).to_owned(),
                 self.view.decimals.map(usize::from),
