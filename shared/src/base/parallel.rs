@@ -17,8 +17,9 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
     };
     let threads = thread::available_parallelism().map_or(1, usize::from).min(items.len());
     let mut results = thread::scope(|scope| {
-        let start = |_| thread::Builder::new().spawn_scoped(scope, take_turns).ok();
+        let start = |_| thread::Builder::new().spawn_scoped(scope, on_another_cpu(take_turns)).ok();
         let others: Vec<_> = (1..threads).map_while(start).collect();
+        thread::yield_now();
         let mut results = take_turns();
         for other in others {
             results.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
@@ -36,11 +37,38 @@ pub fn spawn<T: Send + 'static, R: Send + 'static>(
 ) -> Result<Thread<R>, T> {
     // A thread that fails to start drops what it has captured, so the input follows once it runs.
     let (sender, receiver) = sync_channel(1);
-    match thread::Builder::new().spawn(move || receiver.recv().ok().map(work)) {
-        Ok(thread) => sender.send(input).map(|()| Thread(thread)).map_err(|unsent| unsent.0),
+    match thread::Builder::new().spawn(on_another_cpu(move || receiver.recv().ok().map(work))) {
+        Ok(thread) => {
+            sender.send(input).map_err(|unsent| unsent.0)?;
+            thread::yield_now();
+            Ok(Thread(thread))
+        }
         Err(_) => Err(input),
     }
 }
+
+/// Linux may leave a new thread on its parent's CPU for 10 ms, which is much of a short job. So the parent
+/// yields, and the thread leaves that CPU by forbidding it for a moment.
+#[cfg(target_os = "linux")]
+fn on_another_cpu<R>(work: impl FnOnce() -> R) -> impl FnOnce() -> R {
+    use rustix::thread::{sched_getaffinity, sched_getcpu, sched_setaffinity};
+
+    let parents = sched_getcpu();
+    move || {
+        if sched_getcpu() == parents
+            && let Ok(allowed) = sched_getaffinity(None)
+        {
+            let mut others = allowed;
+            others.unset(parents);
+            // Without another CPU the first call fails, and the thread stays.
+            let _ = sched_setaffinity(None, &others).and_then(|()| sched_setaffinity(None, &allowed));
+        }
+        work()
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+use std::convert::identity as on_another_cpu;
 
 /// Work that [`spawn`] has started.
 pub struct Thread<R>(JoinHandle<Option<R>>);

@@ -1,6 +1,7 @@
 //! The parameters that a run's name gives it.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
@@ -9,7 +10,7 @@ const USUAL_KEY_BYTES: usize = 128;
 /// Names and values, in the pattern's order. Values stay text, so `016` keeps its zero.
 /// As JSON it is an object, and as text `bench=mcf ws=016`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Params(Vec<(String, String)>);
+pub struct Params(Arc<[(String, String)]>);
 
 impl Params {
     pub fn is_empty(&self) -> bool {

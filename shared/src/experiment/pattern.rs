@@ -98,7 +98,7 @@ fn expand(typed: &Path, kind: Kind) -> Result<Vec<Run<()>>> {
         add_natural_key(&mut key, run.path.as_os_str().as_bytes());
         key
     });
-    runs.dedup_by(|a, b| a.path == b.path);
+    runs.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
     // A link such as `latest` makes no second repeat. Without links, the look at every file is spared.
     let mut seen = HashSet::new();
     runs.retain(|run| {

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
@@ -46,7 +46,7 @@ impl Incomplete {
 
 impl Run<()> {
     pub fn saved(path: PathBuf, params: Params) -> Self {
-        let origin = if path == Path::new("-") { Origin::Unsaved } else { Origin::Literal };
+        let origin = if path.as_os_str() == "-" { Origin::Unsaved } else { Origin::Literal };
         Self { path, params, data: (), origin, number: 0 }
     }
 }
@@ -78,7 +78,7 @@ impl<T> Run<T> {
     }
 
     pub fn name(&self) -> String {
-        if self.path == Path::new("-") {
+        if self.path.as_os_str() == "-" {
             "standard input".to_owned()
         } else {
             self.path.to_string_lossy().into_owned()

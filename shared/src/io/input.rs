@@ -18,7 +18,7 @@ pub use crate::io::binary::compression;
 /// The longest line, and the most that a reader may hold unconsumed.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 /// Most inputs are small, and touching a large buffer would cost more than reading them.
-const FIRST_BUFFER_BYTES: usize = 16 << 10;
+const FIRST_BUFFER_BYTES: usize = 4 << 10;
 /// Larger reads save few system calls, and push the parsers' tables out of the cache.
 const USUAL_BUFFER_BYTES: usize = 64 << 10;
 
@@ -74,7 +74,7 @@ impl fmt::Display for Location<'_> {
 impl<'a> Input<'a> {
     /// Opens a file, or standard input for `-`. A name that ends in `.xz` is decompressed.
     pub fn open(path: &Path) -> Result<Self> {
-        if path == Path::new("-") {
+        if path.as_os_str() == "-" {
             return Ok(Self::new("standard input", io::stdin()));
         }
         Self::from_file(path, File::open(path))
@@ -108,7 +108,11 @@ impl<'a> Input<'a> {
     pub fn new(name: &str, reader: impl Read + 'a) -> Self {
         // Unbuffered, the look for a byte order mark would be a system call of its own.
         let reader = BufReader::new(reader);
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+        let text = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build_with_buffer(reader, [0; 256])
+            .expect("four bytes would do");
         Self {
             name: name.to_owned(),
             reader: Box::new(text),

@@ -1,5 +1,9 @@
 //! The counts that have fixed names. In every file they have the same ids: their positions here.
 
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
 use super::ids::EventId;
 
 /// Each with the other names that perf has for it.
@@ -64,11 +68,20 @@ pub fn events() -> impl Iterator<Item = EventId> + Clone {
 
 /// The one of [`events`] that a name of perf's stands for, in any case.
 pub fn of_event(event: &str) -> Option<EventId> {
-    // Every file of a sweep asks anew, and most names differ in their length.
-    let is_event = |name: &&str| name.len() == event.len() && name.eq_ignore_ascii_case(event);
-    events().find(|count| {
+    spellings().find(|(spelling, _)| spelling.eq_ignore_ascii_case(event)).map(|(_, count)| count)
+}
+
+/// The same by one look-up, for a name that is spelt exactly as in [`COUNTS`].
+pub fn of_usual_spelling(event: &[u8]) -> Option<(&'static [u8], EventId)> {
+    static USUAL: LazyLock<HashMap<&[u8], EventId>> =
+        LazyLock::new(|| spellings().map(|(spelling, count)| (spelling.as_bytes(), count)).collect());
+    USUAL.get_key_value(event).map(|(&spelling, &count)| (spelling, count))
+}
+
+fn spellings() -> impl Iterator<Item = (&'static str, EventId)> {
+    events().flat_map(|count| {
         let (name, aliases) = &COUNTS[count.index()];
-        is_event(name) || aliases.iter().any(is_event)
+        [name].into_iter().chain(*aliases).map(move |&spelling| (spelling, count))
     })
 }
 

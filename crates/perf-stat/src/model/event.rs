@@ -150,9 +150,18 @@ impl<'a> Names<'a> {
     }
 
     fn learn(&mut self, printed: &[u8], unit: &[u8]) -> Result<Event> {
+        let overrides = &self.vocabulary.overrides;
+        // Every file of a sweep learns its events anew, and most are as plain as this.
+        if let Some((spelling, name)) = count::of_usual_spelling(printed)
+            && unit.is_empty()
+            && overrides.is_empty()
+        {
+            self.is_present[name.index()] = true;
+            self.spellings.insert(spelling.into(), Event::plain(name));
+            return Ok(Event::plain(name));
+        }
         let text = printed.to_str_lossy();
         let spelling = Spelling::printed(&text);
-        let overrides = &self.vocabulary.overrides;
         let is_source = |given: &Override| Spelling::typed(&given.event).covers(&spelling);
         let mut name = self.id(&spelling.name)?;
         // The event that a field would have come from makes room for the one that it was given.
@@ -185,11 +194,7 @@ impl<'a> Names<'a> {
                 self.copies.push((event, given.count));
             }
         }
-        let key = match self.name(name) {
-            Label::Lasting(name) if name.as_bytes() == printed => name.as_bytes().into(),
-            _ => printed.to_vec().into(),
-        };
-        self.spellings.insert(key, event);
+        self.spellings.insert(printed.to_vec().into(), event);
         Ok(event)
     }
 
