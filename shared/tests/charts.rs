@@ -312,6 +312,18 @@ fn a_logarithmic_axis_has_even_decades_and_says_what_it_cannot_show() {
 }
 
 #[test]
+fn the_ticks_of_a_size_are_exact_in_the_unit_of_the_title() {
+    for (spacing, title) in
+        [(Spacing::Linear, "memory (MiB)"), (Spacing::Logarithmic, "memory (MiB, log scale)")]
+    {
+        let points = [(7.0, 2.0), (8.0, 200.0)].map(|(x, mib)| Point::new(x, Some(mib * 1024.0)));
+        let axis = Axis::new("memory", "KiB").spaced(spacing);
+        let svg = svg(LineChart::sweep("", "x").panel(axis, [Curve::new("", points)]));
+        assert!([title, "100"].iter().all(|text| texts(&svg).contains(text)), "{svg}");
+    }
+}
+
+#[test]
 fn panels_stand_side_by_side_and_can_share_their_scale() {
     let panels =
         [("n=1", 3.0), ("n=2", 9.0)].into_iter().fold(LineChart::sweep("", "x"), |chart, (heading, top)| {

@@ -119,6 +119,8 @@ fn quantities_show_the_digits_that_mean_something() {
     assert_eq!(quantity::text(0.2229, Some(0.0312), "s"), "223 ± 31 ms");
     assert_eq!(quantity::text(1.5e9, None, "ns"), "1.500 s");
     assert_eq!(quantity::text(3.214e9, Some(2.2e7), ""), "3.21G ± 0.02G");
+    assert_eq!(quantity::text(0.00000844, None, "s/op"), "8.440 µs/op");
+    assert_eq!(quantity::text(2560.0, None, "KiB"), "2.500 MiB");
     assert_eq!(quantity::text(25742.0, None, ""), "25742");
     assert_eq!(quantity::text(0.00042, None, "%"), "0.0004200%");
 }

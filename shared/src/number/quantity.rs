@@ -2,8 +2,14 @@
 
 /// Each unit of time with its length in seconds. perf spells milliseconds `msec`.
 const TIMES: [(&str, f64); 4] = [("s", 1.0), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9)];
-const SIZES: [(&str, f64); 2] = [("GiB", 1_048_576.0), ("MiB", 1024.0)];
+const TIMES_PER_OPERATION: [(&str, f64); 4] =
+    [("s/op", 1.0), ("ms/op", 1e-3), ("µs/op", 1e-6), ("ns/op", 1e-9)];
+const SIZES: [(&str, f64); 3] = [("GiB", 1_048_576.0), ("MiB", 1024.0), ("KiB", 1.0)];
+/// Each family from its largest unit down.
+const FAMILIES: [&[(&str, f64)]; 3] = [&TIMES, &TIMES_PER_OPERATION, &SIZES];
 const PREFIXES: [(&str, f64); 3] = [("T", 1e12), ("G", 1e9), ("M", 1e6)];
+/// What rounds to 1000 ms is 1 s.
+const ROUNDS_UP: f64 = 1.00005;
 
 /// The multiple of a unit in which values of some size read best.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,17 +27,21 @@ impl<'a> Scale<'a> {
 
     /// A time or a size changes its unit, so that 1.5e9 ns is 1.5 s. Any other large number gets a prefix.
     pub fn fitting(value: f64, unit: &'a str) -> Self {
-        // What rounds to 1000 ms is 1 s.
-        let (size, unscaled) = (value.abs() * 1.00005, Self::plain(unit));
-        if let Some((unit, divisor)) = SIZES.into_iter().find(|(_, kib)| unit == "KiB" && size >= *kib) {
-            return Self { divisor, prefix: "", unit };
-        }
-        let Some(seconds) = seconds_in(unit) else {
-            let prefix = PREFIXES.into_iter().find(|(_, factor)| size >= *factor);
-            return prefix.map_or(unscaled, |(prefix, divisor)| Self { divisor, prefix, unit });
-        };
-        let time = TIMES.into_iter().find(|(_, length)| size * seconds >= *length);
-        time.map_or(unscaled, |(unit, length)| Self { divisor: length / seconds, prefix: "", unit })
+        Self::in_family(value, unit).unwrap_or_else(|| {
+            let prefix = PREFIXES.into_iter().find(|(_, factor)| value.abs() * ROUNDS_UP >= *factor);
+            prefix.map_or(Self::plain(unit), |(prefix, divisor)| Self { divisor, prefix, unit })
+        })
+    }
+
+    /// The unit of a time or a size that suits `value`. Other units have no family.
+    pub fn in_family(value: f64, unit: &'a str) -> Option<Self> {
+        let (family, own) = FAMILIES.into_iter().find_map(|family| Some((family, size_in(family, unit)?)))?;
+        let fitting = family.iter().find(|(_, size)| value.abs() * ROUNDS_UP * own >= *size);
+        Some(fitting.map_or(Self::plain(unit), |&(unit, size)| Self {
+            divisor: size / own,
+            prefix: "",
+            unit,
+        }))
     }
 
     /// For values of many sizes: the scale of their geometric middle.
@@ -52,6 +62,11 @@ impl<'a> Scale<'a> {
         value / self.divisor
     }
 
+    /// The value that is shown as `shown`.
+    pub fn undo(self, shown: f64) -> f64 {
+        shown * self.divisor
+    }
+
     pub fn unit(self) -> &'a str {
         self.unit
     }
@@ -63,13 +78,17 @@ impl<'a> Scale<'a> {
 
 /// The length of `unit`, if it is one of time.
 pub fn seconds_in(unit: &str) -> Option<f64> {
+    size_in(&TIMES, unit)
+}
+
+fn size_in(family: &[(&str, f64)], unit: &str) -> Option<f64> {
     let unit = match unit {
         "msec" => "ms",
         "us" => "µs",
         "seconds" => "s",
         unit => unit,
     };
-    TIMES.into_iter().find(|(name, _)| *name == unit).map(|(_, seconds)| seconds)
+    family.iter().find(|(name, _)| *name == unit).map(|&(_, size)| size)
 }
 
 /// How many places show `digits` significant digits of `value`.

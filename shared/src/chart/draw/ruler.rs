@@ -2,7 +2,7 @@
 
 use super::labels;
 use crate::chart::{Axis, Spacing};
-use crate::number::quantity::{Scale, decimals_for};
+use crate::number::quantity::{Scale, decimals_for, seconds_in};
 
 /// The share of an axis that stays free beyond the outermost values.
 const AIR: f64 = 0.05;
@@ -128,7 +128,7 @@ impl Ruler {
     fn linear(axis: &Axis, low: f64, high: f64, ticks: f64) -> Self {
         let scale = Scale::fitting(high.max(-low), &axis.unit);
         let rough = (high - low) / ticks.max(2.0);
-        let decade = 10f64.powf(rough.log10().floor());
+        let decade = scale.undo(10f64.powf(scale.apply(rough).log10().floor()));
         let steps = [0.5, 1.0, 2.0, 5.0, 10.0].map(|factor| factor * decade);
         let position = steps.iter().position(|step| *step >= 0.8 * rough).unwrap_or(4).max(1);
         // One number alone gives no scale.
@@ -163,20 +163,23 @@ impl Ruler {
         }
         let factors: &[f64] = if decades < (ticks / 2.0).max(2.0) { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let stride = (decades / ticks.max(2.0) / 1.5).ceil();
-        let powers = multiples(stride, low.log10().floor(), high.log10()).map(|power| 10f64.powf(power));
+        // A time's ticks each have the unit that suits them: 1 ms, 10 ms, 100 ms, 1 s. Others share the title's.
+        let is_time = seconds_in(&axis.unit).is_some();
+        let common =
+            Scale::in_family(low, &axis.unit).filter(|_| !is_time).unwrap_or(Scale::plain(&axis.unit));
+        let [first, last] = [low, high].map(|end| common.apply(end).log10());
+        let powers = multiples(stride, first.floor(), last).map(|power| 10f64.powf(power));
         let values = powers.flat_map(|power| factors.iter().map(move |factor| factor * power));
-        // Each tick has the unit that suits it: 1 ms, 10 ms, 100 ms, 1 s.
-        let is_time = crate::number::quantity::seconds_in(&axis.unit).is_some();
         let tick = |value: f64| {
-            let scale = Scale::fitting(value, &axis.unit);
+            let scale = Scale::fitting(value, if is_time { &axis.unit } else { "" });
             let number = match (scale.apply(value), decimals_for(scale.apply(value) * 1.001, 1)) {
                 (shown @ ..1e6, decimals @ 0..=4) => format!("{shown:.decimals$}{}", scale.prefix()),
                 _ => format!("{:.0e}{}", scale.apply(value), scale.prefix()),
             };
-            (value, if is_time { format!("{number} {}", scale.unit()) } else { number })
+            (common.undo(value), if is_time { format!("{number} {}", scale.unit()) } else { number })
         };
-        let ticks = values.filter(|value| (0.999 * low..=high).contains(value)).map(tick).collect();
-        let title = axis.title(&[if is_time { "" } else { &axis.unit }, LOG_SCALE]);
+        let ticks = values.map(tick).filter(|(value, _)| (0.999 * low..=high).contains(value)).collect();
+        let title = axis.title(&[if is_time { "" } else { common.unit() }, LOG_SCALE]);
         Self { title, ticks, low, high, is_logarithmic: true, has_own_ticks: false }
     }
 
