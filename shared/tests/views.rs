@@ -251,3 +251,11 @@ fn panels_share_their_scale_unless_one_would_be_flat() {
         assert_eq!(svg.unwrap().matches(">0</text>").count(), zeros);
     }
 }
+
+#[test]
+fn a_value_keeps_zeros_that_are_no_padding() {
+    let table = |values| tables([runs("id", values), Vec::new()], "", Markup::Markdown);
+    assert!(table("0451234=1 a1b2c3d=2").contains("| 0451234 "));
+    assert!(table("064=1 64=2").contains("| 064 "));
+    assert!(!table("064=1 128=2").contains("064"));
+}

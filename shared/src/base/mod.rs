@@ -4,6 +4,7 @@ mod outcome;
 pub mod parallel;
 pub mod progress;
 pub mod scan;
+pub mod signal;
 pub mod text;
 mod warning;
 

@@ -18,6 +18,7 @@ use anyhow::Result;
 
 pub use self::axis::{Axis, Spacing};
 pub use self::bars::{BarChart, ChangeBar, Judgement, Stack};
+pub(crate) use self::draw::without_leading_zeros;
 pub use self::figure::{Figure, Length};
 pub use self::heat_map::{Categories, HeatMap, Tile};
 pub use self::lines::{Curve, LineChart, Point};

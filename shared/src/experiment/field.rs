@@ -10,7 +10,7 @@ pub enum Better {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Field {
     pub name: String,
-    /// Empty for a plain count. Tables and charts rescale `s`, `ms`, `msec`, `us` and `ns`.
+    /// Empty for a plain count. Tables and charts rescale times and sizes.
     pub unit: String,
     pub better: Better,
     /// False for a user's field that may be a speed as well as a cost. It then has no speed-up.
@@ -44,11 +44,25 @@ impl Field {
         Self { is_steady, ..self }
     }
 
+    /// `cycles, sum over 16 cores`, where `name` is what the field is to be called.
+    pub fn scoped(&self, name: &str) -> String {
+        if self.scope.is_empty() { name.to_owned() } else { format!("{name}, {}", self.scope) }
+    }
+
     /// Whether going from `before` to `after` is for the worse.
     pub fn worsens(&self, before: f64, after: f64) -> bool {
         match self.better {
             Better::Lower => after > before,
             Better::Higher => after < before,
         }
+    }
+}
+
+/// Tries a user's metric, and so sees through sums and earlier metrics. `value` works it out from made-up counts,
+/// of which it multiplies times and cycles by its argument.
+pub fn divides_by_time(value: impl Fn(f64) -> Option<f64>) -> bool {
+    match (value(0.0), value(1.0), value(1e6)) {
+        (Some(_), Some(short), Some(long)) => long < short,
+        (in_no_time, short, _) => in_no_time.is_none() && short.is_some(),
     }
 }

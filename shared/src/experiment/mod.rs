@@ -17,9 +17,9 @@ mod selection;
 mod suggestion;
 mod summary;
 
-pub use self::field::{Better, Field};
+pub use self::field::{Better, Field, divides_by_time};
 pub use self::filter::{Condition, Filter, values_meant};
-pub use self::gate::{Gate, Gating, Item, Verdict};
+pub use self::gate::{Gate, Gating, Item, Verdict, collapse};
 pub use self::geomean::Geomean;
 pub use self::keys::Key;
 pub use self::pairing::{Configuration, Experiment, Repeats};
@@ -27,5 +27,5 @@ pub use self::params::{Params, number};
 pub use self::pattern::{Kind, find, is_pattern, stray_argument};
 pub use self::run::{Incomplete, Run, read_all, read_each};
 pub use self::selection::{Selection, nearest_name, unknown_field};
-pub use self::suggestion::suggest_pattern;
+pub use self::suggestion::{Names, entries_by_depth, suggest_pattern};
 pub use self::summary::{Row, Summary};

@@ -1,17 +1,35 @@
 //! Finding a pattern for runs: `gcc/gcc.ws016` and `mcf/mcf.ws064` give `{bench}/{bench}.ws{ws}`.
 
-use std::path::Path;
+use std::iter::successors;
+use std::path::{Path, PathBuf};
 
 const SEPARATORS: [char; 6] = ['.', '-', '_', '=', ',', ' '];
+/// These are enough for any sweep, and little enough to answer at once in a home folder.
+const MAX_DEPTH: usize = 8;
+const MAX_ENTRIES: usize = 50_000;
 
-/// Returns a pattern for runs below `dir`, quoted for a shell. Each run is the names that lead to it from there;
-/// there must be a run, and all must be equally deep.
-pub fn suggest_pattern(dir: &Path, runs: &[Vec<String>]) -> String {
+/// The names that lead from a folder to something below it.
+pub type Names = Vec<String>;
+
+/// What lies below `dir`, the shallowest first, without the hidden names that no pattern matches.
+pub fn entries_by_depth(dir: &Path) -> impl Iterator<Item = Vec<Names>> {
+    let below = move |names: &Names| {
+        let entries = dir.join(PathBuf::from_iter(names)).read_dir().into_iter().flatten().flatten();
+        let own = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let names = names.clone();
+        own.filter(|name| !name.starts_with('.')).map(move |name| [names.clone(), vec![name]].concat())
+    };
+    let deeper = move |level: &Vec<Names>| Some(level.iter().flat_map(below).take(MAX_ENTRIES).collect());
+    successors(Some(vec![Names::new()]), deeper).skip(1).take(MAX_DEPTH)
+}
+
+/// Returns a pattern for runs below `dir`, quoted for a shell. There must be a run, and all must be equally deep.
+pub fn suggest_pattern(dir: &Path, runs: &[Names]) -> String {
     let pattern = dir.strip_prefix(".").unwrap_or(dir).join(pattern(runs));
     format!("'{}'", pattern.display().to_string().replace('\'', r"'\''"))
 }
 
-fn pattern(runs: &[Vec<String>]) -> String {
+fn pattern(runs: &[Names]) -> String {
     let mut params = Params::default();
     let level = |depth: usize| params.folder(runs.iter().map(|names| names[depth].as_str()).collect());
     (0..runs[0].len()).map(level).collect::<Vec<_>>().join("/")

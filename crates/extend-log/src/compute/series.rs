@@ -10,13 +10,12 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
-use super::timeline::{self, Interval, Timeline};
+use super::timeline::{self, Interval, Timeline, USE_ISO};
 use crate::model::load::Load;
 use crate::model::recording::Recording;
 use crate::model::stamp::{DAY_SECONDS, Day, Period, Stamp, Time};
 
 const EPOCH: Date = civil::date(1970, 1, 1);
-const USE_ISO: &str = "record with S_TIME_FORMAT=ISO";
 /// `--from 09:00` means this morning, not tomorrow's, to a recording that began up to this much later.
 const LATE_START_SECONDS: i64 = 3600;
 

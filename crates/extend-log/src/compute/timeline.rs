@@ -8,6 +8,8 @@ use crate::model::stamp::{
     DATE_ORDERS, DAY_SECONDS, Day, LONGEST_STEP_BACK_SECONDS, Period, Since, Stamp, Time,
 };
 
+pub const USE_ISO: &str = "record with S_TIME_FORMAT=ISO";
+
 /// A sample's own stamp, and the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interval {

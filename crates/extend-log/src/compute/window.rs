@@ -6,12 +6,10 @@ use jiff::tz::TimeZone;
 use shared::base::Warnings;
 use shared::base::text::{counted, excerpt};
 
-use super::timeline::{self, Interval, Timeline};
+use super::timeline::{self, Interval, Timeline, USE_ISO};
 use crate::model::recording::Recording;
 use crate::model::stamp::{Day, Period};
 use crate::model::sweep::{LoggedRecord, Sweep};
-
-const USE_ISO: &str = "record with S_TIME_FORMAT=ISO";
 
 /// Puts the loads of every recording in order of time. One whose times stay open loses its loads.
 pub fn place_recordings(sweep: &mut Sweep, zone: &TimeZone, warnings: &mut Warnings) {

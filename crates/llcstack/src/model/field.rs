@@ -1,7 +1,7 @@
 //! The fields that `--fields` and `--metric` ask for.
 
 use anyhow::Result;
-use shared::experiment::{Field, Selection, nearest_name, unknown_field};
+use shared::experiment::{Field, Selection, divides_by_time, nearest_name, unknown_field};
 use shared::number::expression::{Expression, Metric};
 
 use crate::model::counters::{CLOCK, Catalog};
@@ -92,7 +92,9 @@ impl Fields {
         let shown = fields.shown.iter().map(|shown| shown.field.name.as_str());
         selection.check_directions(&shown.collect::<Vec<_>>())?;
         for position in 0..fields.shown.len() {
-            let is_rate = fields.divides_by_time(fields.shown[position].formula);
+            let formula = fields.shown[position].formula;
+            let is_rate = matches!(fields.formulas[formula], Formula::Metric(..))
+                && divides_by_time(|slowdown| fields.made_up_value(formula, slowdown));
             let field = &mut fields.shown[position].field;
             let stated = selection.direction(&field.name);
             (field.better, field.has_direction) =
@@ -124,12 +126,6 @@ impl Fields {
     pub fn needs_uncore(&self) -> bool {
         let mut asked = self.shown.iter().filter(|shown| shown.is_asked);
         asked.all(|shown| matches!(self.formulas[shown.formula], Formula::Latency | Formula::Requests))
-    }
-
-    /// Whether a user's metric falls when the same work takes longer.
-    fn divides_by_time(&self, formula: usize) -> bool {
-        let [short, long] = [1.0, 1e6].map(|slowdown| self.made_up_value(formula, slowdown));
-        matches!(self.formulas[formula], Formula::Metric(..)) && long < short
     }
 
     /// Square roots keep the values from cancelling each other out.

@@ -5,13 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use shared::base::text::counted;
-use shared::experiment::suggest_pattern;
+use shared::experiment::{Names, entries_by_depth, suggest_pattern};
 
 use super::CONFIG_FILE;
-
-/// Enough for any sweep, and little enough to answer at once in a home folder.
-const MAX_DEPTH: usize = 8;
-const MAX_FOLDERS: usize = 20_000;
 
 /// Fails if `dir` is a stray file or, with a pattern that would work, if it is no run but has runs below it.
 pub fn refuse_no_run(dir: &Path) -> Result<()> {
@@ -26,7 +22,7 @@ pub fn refuse_no_run(dir: &Path) -> Result<()> {
         return Ok(());
     }
     depths.sort_by_key(|runs| Reverse(runs.len()));
-    let quoted = |runs: &Vec<Vec<String>>| suggest_pattern(dir, runs);
+    let quoted = |runs: &Vec<Names>| suggest_pattern(dir, runs);
     let others = depths[1..].iter().map(|runs| {
         format!(
             "; that leaves out {} at another depth, which {} finds",
@@ -43,25 +39,9 @@ pub fn refuse_no_run(dir: &Path) -> Result<()> {
     )
 }
 
-/// Returns the result folders of each depth that has any, each as the names that lead to it from `dir`.
-fn runs_below(dir: &Path) -> Vec<Vec<Vec<String>>> {
-    let path = |names: &[String]| dir.join(PathBuf::from_iter(names));
-    let (mut level, mut depths) = (vec![Vec::new()], Vec::new());
-    for _ in 0..MAX_DEPTH {
-        let below = level.iter().flat_map(|names| {
-            subfolders(&path(names)).map(|name| [names.clone(), vec![name]].concat()).collect::<Vec<_>>()
-        });
-        level = below.take(MAX_FOLDERS).collect();
-        depths.push(
-            level.iter().filter(|names| path(names).join(CONFIG_FILE).exists()).cloned().collect::<Vec<_>>(),
-        );
-    }
-    depths.retain(|runs| !runs.is_empty());
-    depths
-}
-
-/// Without the hidden ones, which no pattern matches.
-fn subfolders(dir: &Path) -> impl Iterator<Item = String> {
-    let entries = dir.read_dir().into_iter().flatten().flatten().filter(|entry| entry.path().is_dir());
-    entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| !name.starts_with('.'))
+/// Returns the result folders of each depth that has any.
+fn runs_below(dir: &Path) -> Vec<Vec<Names>> {
+    let is_run = |names: &Names| dir.join(PathBuf::from_iter(names)).join(CONFIG_FILE).exists();
+    let depths = entries_by_depth(dir).map(|entries| entries.into_iter().filter(is_run).collect::<Vec<_>>());
+    depths.filter(|runs| !runs.is_empty()).collect()
 }

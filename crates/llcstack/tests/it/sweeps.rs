@@ -157,5 +157,7 @@ fn the_speed_up_of_a_rate_needs_its_direction() {
     let sandbox = Sandbox::new();
     let job = "sweep/hash/8mb --baseline sweep/hash/2mb --show speedup --fields m --metric";
     sandbox.run(&format!("{job} 'm={{instructions}}/{{time}}'")).exits(2, "--higher-is-better m");
+    sandbox.run(&format!("{job} 'm={{cycles}}/{{time}}'")).exits(2, "--higher-is-better m");
     sandbox.run(&format!("{job} 'm={{time}}/{{instructions}}'")).quietly();
+    sandbox.run(&format!("{job} 'm=1/{{ipc}}'")).quietly();
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 use shared::base::UsageError;
-use shared::experiment::{Gating, Selection};
+use shared::experiment::{Gating, Selection, divides_by_time};
 
 use super::fields::{Fields, Operand};
 use super::metric::{CPU_TIME, Origin};
@@ -72,7 +72,7 @@ pub fn check_directions<'a>(
     {
         let doubt = match *operand {
             _ if captured.iter().any(|captured| **captured == **name) => "comes from the command's output",
-            Operand::Metric(at) if divides_by_time(fields, at) => "divides by a time or by cycles",
+            Operand::Metric(at) if is_users_rate(fields, at) => "divides by a time or by cycles",
             _ => continue,
         };
         bail!(UsageError(format!(
@@ -91,17 +91,12 @@ pub fn without_direction<'a>(
 ) -> HashSet<&'a str> {
     let captured =
         recordings.filter_map(|recording| recording.roles.as_deref()).flat_map(|roles| &roles.captured);
-    let rates = (0..fields.metrics.len())
-        .filter(|&at| divides_by_time(fields, at))
-        .map(|at| &*fields.metrics[at].name);
+    let rates =
+        (0..fields.metrics.len()).filter(|&at| is_users_rate(fields, at)).map(|at| &*fields.metrics[at].name);
     captured.map(String::as_str).chain(rates).filter(|name| selection.direction(name).is_none()).collect()
 }
 
-/// Tries a user's metric on made-up counts, and so sees through sums and earlier metrics.
-fn divides_by_time(fields: &Fields, position: usize) -> bool {
-    if fields.metrics[position].origin != Origin::User {
-        return false;
-    }
+fn is_users_rate(fields: &Fields, position: usize) -> bool {
     let value = |time_factor: f64| {
         let mut values: Vec<Option<f64>> = Vec::new();
         for metric in &fields.metrics[..=position] {
@@ -119,10 +114,7 @@ fn divides_by_time(fields: &Fields, position: usize) -> bool {
         }
         values[position]
     };
-    match (value(0.0), value(1.0), value(1e6)) {
-        (Some(_), Some(short), Some(long)) => long < short,
-        (none, some, _) => none.is_none() && some.is_some(),
-    }
+    fields.metrics[position].origin == Origin::User && divides_by_time(value)
 }
 
 /// `cycles:u`, `ref-cycles` and `cpu_clk_unhalted.thread` are cycles too.

@@ -5,11 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use shared::base::text::counted;
-use shared::experiment::suggest_pattern;
-
-/// These are enough for any sweep, and little enough to answer at once in a home folder.
-const MAX_DEPTH: usize = 4;
-const MAX_ENTRIES: usize = 50_000;
+use shared::experiment::{Names, entries_by_depth, suggest_pattern};
 
 /// Fails if `path` is a folder, with a pattern for the most numerous kind of file in it.
 pub fn refuse(path: &Path) -> Result<()> {
@@ -32,25 +28,13 @@ pub fn refuse(path: &Path) -> Result<()> {
     )
 }
 
-/// Groups the files by depth and by the letters of their ending. Each is the names that lead to it from `dir`.
-fn files_by_kind(dir: &Path) -> BTreeMap<(usize, String), Vec<Vec<String>>> {
-    let (mut folders, mut kinds) = (vec![Vec::new()], BTreeMap::<_, Vec<_>>::new());
-    for depth in 0..MAX_DEPTH {
-        let entries = std::mem::take(&mut folders).into_iter().flat_map(|names: Vec<String>| {
-            let entries = dir.join(PathBuf::from_iter(&names)).read_dir().into_iter().flatten().flatten();
-            entries.map(move |entry| (names.clone(), entry))
-        });
-        for (mut names, entry) in entries.take(MAX_ENTRIES) {
-            // No pattern matches a hidden name.
-            let Some(name) = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))
-            else {
-                continue;
-            };
-            let ending = name.rsplit_once('.').map_or("", |(_, ending)| ending).replace(char::is_numeric, "");
-            names.push(name);
-            if entry.path().is_dir() { &mut folders } else { kinds.entry((depth, ending)).or_default() }
-                .push(names);
-        }
+/// Groups the files by depth and by the letters of their ending.
+fn files_by_kind(dir: &Path) -> BTreeMap<(usize, String), Vec<Names>> {
+    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+    for names in entries_by_depth(dir).flatten().filter(|names| !dir.join(PathBuf::from_iter(names)).is_dir())
+    {
+        let ending = names.last().and_then(|name| name.rsplit_once('.')).map_or("", |(_, ending)| ending);
+        kinds.entry((names.len(), ending.replace(char::is_numeric, ""))).or_default().push(names);
     }
     kinds
 }

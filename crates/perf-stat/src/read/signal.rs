@@ -4,36 +4,13 @@
 
 use bstr::ByteSlice;
 use shared::base::scan::{is_digits, split_word};
+use shared::base::signal::DESCRIPTIONS;
 use shared::base::text::excerpt;
 
 use crate::model::interval::Death;
 
+/// Any other signal is a crash.
 const STOPS: [&str; 2] = ["Interrupt", "Terminated"];
-/// What glibc and musl call the other signals that end a process.
-const CRASHES: [&str; 22] = [
-    "Aborted",
-    "Alarm clock",
-    "Arithmetic exception",
-    "Bad system call",
-    "Broken pipe",
-    "Bus error",
-    "CPU time limit exceeded",
-    "File size limit exceeded",
-    "Floating point exception",
-    "Hangup",
-    "I/O possible",
-    "Illegal instruction",
-    "Killed",
-    "Power failure",
-    "Profiling timer expired",
-    "Quit",
-    "Segmentation fault",
-    "Stack fault",
-    "Trace/breakpoint trap",
-    "User defined signal 1",
-    "User defined signal 2",
-    "Virtual timer expired",
-];
 const MAX_SUSPECTS: usize = 16;
 
 /// The lines since perf's last row that look like such a line. The workload may have printed them.
@@ -86,7 +63,7 @@ impl Suspects {
 
 fn is_signal(text: &[u8]) -> bool {
     let number = text.strip_prefix(b"Unknown signal ").or_else(|| text.strip_prefix(b"Real-time signal "));
-    number.is_some_and(is_digits) || STOPS.iter().chain(&CRASHES).any(|name| name.as_bytes() == text)
+    number.is_some_and(is_digits) || DESCRIPTIONS.iter().any(|(name, _)| name.as_bytes() == text)
 }
 
 fn worst(lines: impl Iterator<Item = Suspect>) -> Option<Death> {

@@ -4,12 +4,10 @@ use std::collections::HashMap;
 
 use shared::experiment::{Params, Run};
 
-use crate::model::{Benchmark, Company, Recording, Weight, Weighting};
+use crate::model::{Benchmark, Company, Recording, Weight, Weighting, are_one_rate};
 
 /// A filter on `#` drops less than this of most reports, and about as much of every run.
 pub const HARMLESS_MISSING_PERCENT: f64 = 1.0;
-/// Runs whose periods differ by more than this ratio were sampled at different rates.
-const PERIODS_AGREE_WITHIN: f64 = 1.001;
 
 /// `--operations`: the work that each run did.
 #[derive(Clone, Copy, Debug)]
@@ -119,9 +117,7 @@ impl Rule {
         } else {
             None
         };
-        let periods = || all.iter().filter_map(|run| run.period());
-        let rates_differ =
-            periods().fold(0.0, f64::max) > PERIODS_AGREE_WITHIN * periods().fold(f64::MAX, f64::min);
+        let rates_differ = !are_one_rate(all.iter().filter_map(|run| run.period()));
         let wants_events = all.iter().any(|run| !run.profile.columns.samples)
             || match weighting {
                 Weighting::Natural => rates_differ || all.iter().any(|run| !run.profile.has_even_periods),

@@ -1,5 +1,6 @@
 //! Why a comparison cannot pass, whatever its figures say.
 
+use shared::experiment::collapse;
 use shared::number::statistics::{Moments, median};
 
 use super::cost::{HARMLESS_MISSING_PERCENT, is_same_work};
@@ -10,8 +11,6 @@ use crate::model::Recording;
 
 /// Identical runs on a busy machine differ by up to a factor of two.
 const FAR_APART: f64 = 3.0;
-/// A cost that fell below this share of itself is as likely that of a run that did no work.
-const COLLAPSED_SHARE: f64 = 0.08;
 /// Throughput and running time disagree by less than this between identical runs.
 const THROUGHPUT_NOISE_PERCENT: f64 = 10.0;
 /// From this exit status on, a shell or `timeout` could not start the program.
@@ -84,10 +83,8 @@ pub fn less_work(Compared { comparison, rows }: Compared<'_>, threshold: f64) ->
 pub fn other_work(comparison: &Comparison<'_>) -> Option<String> {
     let has_results = |run: &&ScaledRecording<'_>| !run.recording.timing.benchmarks.is_empty();
     let has_lost_results = |run: &&ScaledRecording<'_>| !run.recording.timing.is_empty() && !has_results(run);
-    if comparison.cost < COLLAPSED_SHARE * comparison.baseline_cost {
-        return Some(
-            "so great a gain may be a run that ended early; check that it did the same work".to_owned(),
-        );
+    if let Some(doubt) = collapse(comparison.cost / comparison.baseline_cost) {
+        return Some(doubt.to_owned());
     }
     let is_mismatched =
         |run: &&Recording| run.timing.recorded_samples.is_some_and(|all| all < run.profile.total.samples);

@@ -14,11 +14,12 @@ use anyhow::{Context, Result, anyhow, bail};
 use rustix::process::{Pid, Signal, kill_process};
 use shared::io::input::Input;
 
+use crate::read::quoted;
+
 /// The size at which perf stops recording.
 const MOST_BYTES: u64 = 1 << 30;
 /// An old perf does not know our orders, and never answers.
 const PATIENCE: Duration = Duration::from_secs(30);
-const QUOTED_BYTES: u64 = 200;
 const WITHOUT_PERF: &str = "perf-stat compares commands without perf, but names no function";
 
 /// A clock works in virtual machines too. perf leaves the kernel out by itself where it must.
@@ -143,11 +144,4 @@ fn perf(arguments: &str) -> Command {
 
 fn scratch_file() -> Result<File> {
     tempfile::tempfile().context("a temporary file for perf")
-}
-
-fn quoted(mut complaints: &File) -> Result<String> {
-    let mut text = Vec::new();
-    complaints.rewind()?;
-    complaints.take(QUOTED_BYTES).read_to_end(&mut text)?;
-    Ok(String::from_utf8_lossy(&text).split_whitespace().collect::<Vec<_>>().join(" "))
 }

@@ -15,6 +15,7 @@ mod weight;
 pub use self::inclusive::Inclusive;
 pub use self::measured::{Body, ChildrenCell, Columns, Loss, Measured, Sampling, Sums};
 pub use self::names::{Function, Name, Place, UNKNOWN, UNRESOLVED, is_address};
+pub use self::pool::are_one_rate;
 pub use self::profile::Profile;
 pub use self::recording::Recording;
 pub use self::stacks::{FrameId, Stack, Stacks};

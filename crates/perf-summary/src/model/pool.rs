@@ -7,8 +7,13 @@ use super::profile::Basis;
 use super::weight::merged;
 use super::{Columns, Inclusive, Profile, Recording, Sums, WHOLE_SHARE, Weight, Weighting, event};
 
-/// Repeats whose periods differ by less than this part were sampled at one rate.
+/// Runs whose periods differ by less than this part were sampled at one rate.
 const PERIODS_AGREE_WITHIN: f64 = 0.001;
+
+pub fn are_one_rate(periods: impl Iterator<Item = f64> + Clone) -> bool {
+    periods.clone().fold(0.0, f64::max)
+        <= (1.0 + PERIODS_AGREE_WITHIN) * periods.fold(f64::INFINITY, f64::min)
+}
 
 impl Profile {
     /// Each repeat weighs as much as it cost, whatever its sampling rate.
@@ -16,10 +21,8 @@ impl Profile {
         let Some(Recording { profile: first, .. }) = recordings.first() else { return Ok(None) };
         check_alike(recordings)?;
         let each = || recordings.iter().map(|recording| &recording.profile);
-        let mut periods = recordings.iter().filter_map(|recording| recording.period());
-        let first_period = periods.next().unwrap_or(1.0);
         let has_even_periods = each().all(|profile| profile.has_even_periods)
-            && periods.all(|period| (period / first_period - 1.0).abs() <= PERIODS_AGREE_WITHIN);
+            && are_one_rate(recordings.iter().filter_map(|recording| recording.period()));
         let basis = match first.basis {
             basis if each().any(|profile| profile.basis != basis) => Basis::Share,
             Basis::Samples if first.weighting == Weighting::Natural && !has_even_periods => Basis::Share,

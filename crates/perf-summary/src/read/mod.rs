@@ -22,6 +22,7 @@ pub use self::events::common_event;
 pub use self::files::{Files, TimingFile};
 use self::kind::Kind;
 use self::perf_data::Source;
+pub use self::perf_data::quoted;
 pub use self::stacks::script::Reader as ScriptReader;
 use crate::model::{Body, Measured, Recording, TimingLog, View};
 

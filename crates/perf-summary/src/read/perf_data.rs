@@ -107,12 +107,11 @@ impl PerfData {
         let result =
             kind.read(Input::new(name, perf.stdout.take().context("perf's output")?), request, warnings);
         let status = perf.wait()?;
-        complaints.rewind()?;
 
         // perf reports a recording without samples on standard error, and exits 0.
         match (result, status.success()) {
             (Ok(mut measured), true) => {
-                if quoted(complaints.try_clone()?)?.contains(CUT_STREAM) {
+                if quoted(&complaints)?.contains(CUT_STREAM) {
                     warnings.add(
                         "cut files",
                         format_args!("{name}: the recording ends within a sample; was it cut?"),
@@ -125,7 +124,7 @@ impl PerfData {
                 measured.sampling.loss = measured.sampling.loss.max(said.loss);
                 Ok(measured)
             }
-            (result, has_succeeded) => match (result, quoted(complaints)?) {
+            (result, has_succeeded) => match (result, quoted(&complaints)?) {
                 (Err(error), text) if text.is_empty() => Err(error),
                 (Err(error), text) if has_succeeded => bail!("{error:#}; perf said: {text}"),
                 (_, text) => bail!("{name}: perf failed to read it ({status}): {text}"),
@@ -140,8 +139,10 @@ fn build_id_cache() -> Option<OsString> {
     Some(OsString::from_vec(setting.strip_prefix(b"buildid.dir=")?.trim_ascii_end().to_vec()))
 }
 
-fn quoted(complaints: File) -> Result<String> {
+/// The start of what perf wrote to its standard error, on one line.
+pub fn quoted(mut complaints: &File) -> Result<String> {
     let mut text = Vec::new();
+    complaints.rewind()?;
     complaints.take(QUOTED_BYTES).read_to_end(&mut text)?;
     Ok(String::from_utf8_lossy(&text).split_whitespace().collect::<Vec<_>>().join(" "))
 }

@@ -151,7 +151,7 @@ impl Places {
     fn label(&self, sheet: &mut Sheet, groups: &Groups, series: &str, plot: Plot) -> String {
         let mut axis = vec![groups.axis.as_str()];
         if groups.has_labelled_bars() {
-            let bars = labels::without_leading_zeros(&groups.bars);
+            let bars = labels::without_leading_zeros(groups.bars.iter().map(AsRef::as_ref));
             if self.bar_pitch >= categories::turned_pitch(bars.iter().copied()) * sheet.em {
                 let labels: Vec<_> = self.all().map(|(_, bar, x)| (bars[bar], x)).collect();
                 categories::draw(sheet, plot, &labels, self.bar_pitch, false);

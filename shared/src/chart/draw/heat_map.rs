@@ -114,7 +114,7 @@ fn draw_block(sheet: &mut Sheet, map: &HeatMap, block: &Block<'_>, plot: Plot, r
     }
     sheet.svg.outline((plot.left, plot.top), (plot.right, plot.bottom));
     sheet.y = plot.bottom + 0.2 * sheet.em;
-    let names = labels::without_leading_zeros(labels);
+    let names = labels::without_leading_zeros(labels.iter().map(AsRef::as_ref));
     let labelled: Vec<_> =
         block.columns.clone().map(|column| (names[column], left(column) + width / 2.0)).collect();
     categories::draw(sheet, plot, &labelled, width, false);

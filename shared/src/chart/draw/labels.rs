@@ -47,8 +47,8 @@ pub fn fitted(text: &str, room: f64) -> String {
 }
 
 /// Where all labels are whole numbers, `016` becomes `16`, unless another label is `16` already.
-pub fn without_leading_zeros(labels: &[impl AsRef<str>]) -> Vec<&str> {
-    let labels: Vec<&str> = labels.iter().map(AsRef::as_ref).collect();
+pub fn without_leading_zeros<'a>(labels: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let labels: Vec<&str> = labels.collect();
     let is_number = |label: &&str| label.bytes().all(|byte| byte.is_ascii_digit());
     let zeros =
         |label: &str| (label.len() - label.trim_start_matches('0').len()).min(label.len().saturating_sub(1));
@@ -60,7 +60,8 @@ pub fn without_leading_zeros(labels: &[impl AsRef<str>]) -> Vec<&str> {
 
 /// Every label fitted, in such a way that different ones stay different.
 pub fn fitted_apart(labels: &[impl AsRef<str>], room: f64) -> Vec<String> {
-    let labels: Vec<_> = without_leading_zeros(labels).into_iter().map(printable).collect();
+    let labels: Vec<_> =
+        without_leading_zeros(labels.iter().map(AsRef::as_ref)).into_iter().map(printable).collect();
     let mut short: Vec<String> = labels.iter().map(|label| fitted(label, room)).collect();
     for group in clashes(&labels, &short) {
         let first = &labels[group[0]];

@@ -17,6 +17,7 @@ mod thinning;
 
 use anyhow::{Result, bail};
 
+pub use self::labels::without_leading_zeros;
 use self::sheet::Sheet;
 use super::{Chart, Figure};
 use crate::base::UsageError;

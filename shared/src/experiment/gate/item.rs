@@ -63,8 +63,8 @@ impl Item {
         let runs = before.n().min(after.n());
         let ratio = after.mean() / before.mean();
         let cost_ratio = if row.field.better == Better::Lower { ratio } else { 1.0 / ratio };
-        let doubt = if row.field.is_steady && cost_ratio < COLLAPSED_SHARE {
-            Some("so great a gain may be a run that ended early; check that it did the same work")
+        let doubt = if let Some(doubt) = collapse(cost_ratio).filter(|_| row.field.is_steady) {
+            Some(doubt)
         } else if runs == 1 {
             Some("one run on a side cannot rule out a regression; five a side would tell more")
         } else if before.stddev().and(after.stddev()).is_none() {
@@ -142,4 +142,10 @@ impl Item {
             Better::Higher => Interval { low: -interval.high, high: -interval.low },
         }
     }
+}
+
+/// The doubt about a cost that is `cost_ratio` times its baseline's, if it fell too far to be believed.
+pub fn collapse(cost_ratio: f64) -> Option<&'static str> {
+    (cost_ratio < COLLAPSED_SHARE)
+        .then_some("so great a gain may be a run that ended early; check that it did the same work")
 }

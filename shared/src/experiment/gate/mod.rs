@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 
-pub use self::item::Item;
+pub use self::item::{Item, collapse};
 use super::{Field, Params, Row, Summary};
 use crate::base::Warnings;
 use crate::base::text::list;

@@ -6,22 +6,23 @@ use anyhow::{Result, bail};
 
 use crate::base::UsageError;
 use crate::base::text::{excerpt, list};
-use crate::chart::GEOMEAN;
+use crate::chart::{GEOMEAN, without_leading_zeros};
 use crate::experiment::{Field, Key, Params, Summary, values_meant};
 
 pub const SPEEDUP: &str = "speedup";
 pub const BASELINE: &str = "baseline";
 
-pub struct Labels<'a>(HashMap<String, &'a str>);
+pub struct Labels<'a> {
+    renamed: HashMap<String, &'a str>,
+    /// Padded numbers without their zeros. A commit such as `0451234` among others is no number.
+    unpadded: HashMap<&'a str, &'a str>,
+}
 
 impl<'a> Labels<'a> {
-    pub fn new(summary: &Summary, renamings: &'a [(String, String)]) -> Result<Self> {
-        let mut labels = Self(HashMap::new());
-        if renamings.is_empty() {
-            return Ok(labels);
-        }
+    pub fn new(summary: &'a Summary, renamings: &'a [(String, String)]) -> Result<Self> {
         let keys = summary.keys();
         let values: Vec<Vec<&str>> = keys.iter().map(|key| summary.values_of(key)).collect();
+        let mut labels = Self { renamed: HashMap::new(), unpadded: unpadded(&values) };
         let names = keys.iter().map(Key::name).chain(values.iter().flatten().copied());
         let names: Vec<&str> = names.chain([GEOMEAN, SPEEDUP, BASELINE]).collect();
         for (old, new) in renamings {
@@ -30,7 +31,7 @@ impl<'a> Labels<'a> {
                 let (old, known) = (excerpt(old), list(&names));
                 bail!(UsageError(format!("--rename {old}: nothing is called so; there are {known}")));
             }
-            labels.0.extend(meant.into_iter().map(|old| (old.to_owned(), new.as_str())));
+            labels.renamed.extend(meant.into_iter().map(|old| (old.to_owned(), new.as_str())));
         }
         for (key, values) in keys.iter().zip(&values) {
             let mut seen = HashSet::new();
@@ -44,20 +45,16 @@ impl<'a> Labels<'a> {
     }
 
     pub fn of<'b>(&'b self, name: &'b str) -> &'b str {
-        self.0.get(name).copied().unwrap_or(name)
+        self.renamed.get(name).copied().unwrap_or(name)
     }
 
     pub fn or<'b>(&'b self, name: &str, usual: &'b str) -> &'b str {
-        self.0.get(name).copied().unwrap_or(usual)
+        self.renamed.get(name).copied().unwrap_or(usual)
     }
 
     /// A value as people read it: renamed, or else `064` as 64.
     pub fn word<'b>(&'b self, value: &'b str) -> &'b str {
-        let is_padded = value.len() > 1 && value.bytes().all(|byte| byte.is_ascii_digit());
-        self.or(
-            value,
-            &value[if is_padded { value.find(|c| c != '0').unwrap_or(value.len() - 1) } else { 0 }..],
-        )
+        self.or(value, self.unpadded.get(value).unwrap_or(&value))
     }
 
     /// `algo, size`
@@ -71,7 +68,18 @@ impl<'a> Labels<'a> {
 
     /// `cycles, sum over 16 cores`
     pub fn of_field(&self, field: &Field) -> String {
-        let name = self.of(&field.name);
-        if field.scope.is_empty() { name.to_owned() } else { format!("{name}, {}", field.scope) }
+        field.scoped(self.of(&field.name))
     }
+}
+
+/// A value that several keys have keeps its zeros if any of them needs those.
+fn unpadded<'a>(values_by_key: &[Vec<&'a str>]) -> HashMap<&'a str, &'a str> {
+    let mut words = HashMap::new();
+    for values in values_by_key {
+        for (&value, word) in values.iter().zip(without_leading_zeros(values.iter().copied())) {
+            let known = words.entry(value).or_insert(word);
+            *known = if *known == word { word } else { value };
+        }
+    }
+    words
 }

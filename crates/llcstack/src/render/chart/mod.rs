@@ -93,8 +93,7 @@ fn title<'a>(results: &Results<'_>, mut fields: impl Iterator<Item = &'a Field>)
 }
 
 fn axis(field: &Field) -> Axis {
-    let scope = if field.scope.is_empty() { String::new() } else { format!(", {}", field.scope) };
-    Axis::new(format!("{}{scope}", field.name), &field.unit)
+    Axis::new(field.scoped(&field.name), &field.unit)
 }
 
 fn palette() -> Palette {
