@@ -1,9 +1,13 @@
 //! Work spread over the cores, or done on one where no thread can be started (`ulimit -u`).
 
+use std::hint::black_box;
 use std::panic;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::sync_channel;
 use std::thread::{self, JoinHandle};
+
+/// It takes no memory until it is used.
+const HEAP_ROOM_BYTES: usize = 4 << 20;
 
 /// The results of `work` for every item, in the items' order.
 pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
@@ -12,6 +16,7 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
     }
     let next = AtomicUsize::new(0);
     let take_turns = || {
+        widen_heap();
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         indices.map_while(|index| Some((index, work(items.get(index)?)))).collect::<Vec<_>>()
     };
@@ -28,6 +33,14 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
     });
     results.sort_unstable_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// glibc widens a thread's heap page by page, each time with a system call that holds up the other threads.
+/// The first large block raises its threshold for mapping blocks apart; the second leaves room in the heap.
+fn widen_heap() {
+    for _ in 0..2 {
+        black_box(Vec::<u8>::with_capacity(HEAP_ROOM_BYTES));
+    }
 }
 
 /// Starts a thread that does `work` on `input`. If none can be started, `input` comes back.

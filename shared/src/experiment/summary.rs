@@ -47,16 +47,17 @@ impl Summary {
 
     /// For runs that are split, as by CPU. `measure` gets a position in `parts`, whose parameters follow the
     /// configuration's. A part with no value at all in some configuration is left out there.
-    pub fn in_parts<T, Values: IntoIterator<Item: Into<Observation>>>(
-        experiment: &Experiment<'_, T>,
+    pub fn in_parts<'a, T, Values: IntoIterator<Item: Into<Observation>>>(
+        experiment: &Experiment<'a, T>,
         parts: &[Params],
         fields: &[Field],
         warnings: &mut Warnings,
-        measure: impl Fn(&T, usize, &Field) -> Values,
+        measure: impl Fn(&'a T, usize, &Field) -> Values,
     ) -> Self {
         let (mut rows, mut named) = (Vec::new(), HashSet::new());
         for configuration in &experiment.configurations {
             for (position, part) in parts.iter().enumerate() {
+                let params: Params = configuration.params.iter().chain(part.iter()).collect();
                 let mut row = |field: &Field| {
                     let mut side = |runs| {
                         let values = observed(runs, |data| measure(data, position, field));
@@ -66,9 +67,8 @@ impl Summary {
                         }
                         Sample::of(values.into_iter().map(|observed| observed.value))
                     };
-                    let params = configuration.params.iter().chain(part.iter()).collect();
                     let (sample, baseline) = (side(&configuration.runs), side(&configuration.baseline));
-                    Row::new(params, field.clone(), sample, baseline, configuration.is_reference)
+                    Row::new(params.clone(), field.clone(), sample, baseline, configuration.is_reference)
                 };
                 let own: Vec<Row> = fields.iter().map(&mut row).collect();
                 if part.is_empty() || own.iter().any(Row::has_value) {
@@ -156,9 +156,9 @@ struct Observed<'a, T> {
 
 fn observed<'a, T, Values: IntoIterator<Item: Into<Observation>>>(
     runs: &[&'a Run<T>],
-    measure: impl Fn(&T) -> Values,
+    measure: impl Fn(&'a T) -> Values,
 ) -> Vec<Observed<'a, T>> {
-    let mut all = Vec::new();
+    let mut all = Vec::with_capacity(runs.len());
     for &run in runs {
         let first = all.len();
         let own = measure(&run.data).into_iter().zip(1..);

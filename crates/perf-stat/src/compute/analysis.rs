@@ -68,8 +68,9 @@ impl Analysis {
         let undirected = without_direction(&rules.fields, &criteria.selection, recordings);
         described.iter_mut().for_each(|field| field.has_direction = !undirected.contains(&*field.name));
         let summary = Summary::in_parts(&experiment, &params, &described, warnings, |data, part, field| {
-            let runs = data.samples.runs(parts[part], &field.name);
-            runs.map(|moments| Observation { moments, round: data.round }).collect::<Vec<_>>()
+            data.samples
+                .runs(parts[part], &field.name)
+                .map(|moments| Observation { moments, round: data.round })
         });
         let summary = filter.keep(summary, warnings)?;
         for configuration in &experiment.configurations {

@@ -46,11 +46,12 @@ pub fn align(runs: &mut [Run<Recording>], baseline: &mut [Run<Recording>]) {
 
 /// Whether files that would be repeats are of different programs. Arguments, such as a seed, may differ.
 fn mixes_programs(side: &[Run<Recording>]) -> bool {
-    let mut programs = HashMap::default();
+    let program = |command| without_folder(command).split(' ').next();
+    let mut firsts = HashMap::default();
     side.iter().any(|run| {
         let [(Some(command), _)] = &run.data.commands[..] else { return false };
-        let program = without_folder(command).split(' ').next();
-        *programs.entry(&run.params).or_insert(program) != program
+        let first = *firsts.entry(&run.params).or_insert(command);
+        first != command && program(first) != program(command)
     })
 }
 

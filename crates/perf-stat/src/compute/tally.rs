@@ -264,9 +264,11 @@ impl<'a> Tally<'a> {
             is_stopped: !self.of_command.is_empty()
                 && self.of_command.values().all(|repeats| !repeats.stops.is_empty()),
             scope: self.scope,
+            commands: Vec::with_capacity(self.of_command.len()),
             ..Recording::default()
         };
-        let (mut row, mut of_file) = (Row::default(), Parts::default());
+        let (mut row, mut of_file) =
+            (Row { values: std::mem::take(&mut self.row.values), ..Row::default() }, Parts::default());
         for (&command, repeats) in &mut self.of_command {
             for (key, totals) in repeats.parts.filled() {
                 self.evaluator.values(totals, names, &mut row.values);

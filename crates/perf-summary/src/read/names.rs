@@ -33,11 +33,11 @@ impl<Value: Default> Names<Value> {
     #[inline(always)]
     pub fn entry(&mut self, owner: u32, name: &[u8]) -> Result<(u32, &mut Value)> {
         let hash = hash_of(&self.hasher, owner, name);
-        let is_it = |&&id: &&u32| {
+        let is_it = |&id: &u32| {
             let entry = &self.entries[id as usize];
             entry.owner == owner && same(self.texts.get(entry.name), name)
         };
-        let id = match self.ids.iter_hash(hash).find(is_it) {
+        let id = match self.ids.find(hash, is_it) {
             Some(&id) => id,
             None => self.insert(hash, owner, name)?,
         };
