@@ -82,7 +82,7 @@ pub fn is_digits(text: &[u8]) -> bool {
 /// The value of the leading digits, and the rest. `None` without digits, or if they do not fit.
 #[inline(always)]
 pub fn leading_integer(text: &[u8]) -> Option<(u64, &[u8])> {
-    let (mut value, mut rest) = (0u64, text);
+    let (mut value, mut rest) = eight_digits(text).unwrap_or((0, text));
     while let [digit @ b'0'..=b'9', after @ ..] = rest {
         (value, rest) = (value.wrapping_mul(10).wrapping_add((digit - b'0').into()), after);
     }
@@ -91,6 +91,20 @@ pub fn leading_integer(text: &[u8]) -> Option<(u64, &[u8])> {
         1..20 => Some((value, rest)),
         digits => Some((long_integer(&text[..digits])?, rest)),
     }
+}
+
+/// The value of the first eight bytes if all are digits, and the rest.
+#[inline(always)]
+fn eight_digits(text: &[u8]) -> Option<(u64, &[u8])> {
+    let (chunk, rest) = text.split_first_chunk::<8>()?;
+    let digits = u64::from_le_bytes(*chunk) ^ (ONES * u64::from(b'0'));
+    if (digits | digits.wrapping_add(ONES * 6)) & (ONES * 0xf0) != 0 {
+        return None;
+    }
+    // Each step joins neighbours: to four numbers of two digits, to two of four, and to one.
+    let twos = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    Some(((fours & 0xffff) * 10_000 + (fours >> 32), rest))
 }
 
 #[cold]

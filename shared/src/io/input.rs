@@ -18,7 +18,7 @@ pub use crate::io::binary::compression;
 /// The longest line, and the most that a reader may hold unconsumed.
 pub const MAX_LINE_BYTES: usize = 16 << 20;
 /// Most inputs are small, and touching a large buffer would cost more than reading them.
-const FIRST_BUFFER_BYTES: usize = 4 << 10;
+const FIRST_BUFFER_BYTES: usize = 8 << 10;
 /// Larger reads save few system calls, and push the parsers' tables out of the cache.
 const USUAL_BUFFER_BYTES: usize = 64 << 10;
 

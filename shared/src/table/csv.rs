@@ -65,7 +65,13 @@ impl CsvFields {
     /// Text that a spreadsheet would run as a formula gets an apostrophe before it.
     #[inline]
     pub fn text(&mut self, text: &str) -> &mut Self {
-        if text.is_empty() { self.plain("") } else { self.escaped(text) }
+        match text.as_bytes() {
+            [b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r', ..] => self.guarded(text),
+            bytes if bytes.iter().any(|byte| matches!(byte, b',' | b'"' | b'\r' | b'\n')) => {
+                self.quoted(text)
+            }
+            _ => self.plain(text),
+        }
     }
 
     /// The same, but an option such as `-O2 -march=native` stays as it is: without brackets, `|` or `!`,
@@ -76,13 +82,11 @@ impl CsvFields {
         if text.starts_with('-') && text.bytes().all(is_inert) { self.plain(text) } else { self.text(text) }
     }
 
-    fn escaped(&mut self, text: &str) -> &mut Self {
-        if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-            return self.text(&format!("'{text}"));
-        }
-        if !text.bytes().any(|byte| matches!(byte, b',' | b'"' | b'\r' | b'\n')) {
-            return self.plain(text);
-        }
+    fn guarded(&mut self, text: &str) -> &mut Self {
+        self.text(&format!("'{text}"))
+    }
+
+    fn quoted(&mut self, text: &str) -> &mut Self {
         let mut builder = csv::WriterBuilder::new();
         let mut quoting = builder.buffer_capacity(text.len() + 8).from_writer(&mut self.0);
         quoting.write_record([text]).expect("writing to memory cannot fail");
@@ -125,6 +129,7 @@ impl CsvFields {
         self.plain("")
     }
 
+    #[inline]
     pub fn cell(&mut self, cell: &Cell) -> &mut Self {
         match *cell {
             Cell::Text(ref text) => self.text(text),
@@ -136,7 +141,9 @@ impl CsvFields {
 
     #[inline]
     fn plain(&mut self, text: &str) -> &mut Self {
-        self.0.extend_from_slice(text.as_bytes());
+        if !text.is_empty() {
+            self.0.extend_from_slice(text.as_bytes());
+        }
         self.0.push(b',');
         self
     }

@@ -54,6 +54,8 @@ pub struct Fields {
     /// How each count was first spelt, which is how perf is asked for it.
     pub spellings: IndexMap<EventId, String>,
     pub legacy_stall_ratios: bool,
+    /// The counts and metrics that fields and formulas name.
+    named: Vec<EventId>,
 }
 
 impl Formula {
@@ -76,6 +78,7 @@ impl Fields {
             chosen: None,
             spellings: IndexMap::new(),
             legacy_stall_ratios,
+            named: Vec::new(),
         };
         for built_in in BUILT_IN.iter().filter(|_| chosen.is_none()) {
             fields.operand(built_in.name)?;
@@ -85,6 +88,8 @@ impl Fields {
         }
         let choose = |name: &String| Ok((Label::lasting(name), fields.operand(name)?));
         fields.chosen = chosen.map(|names| names.iter().map(choose).collect::<Result<_>>()).transpose()?;
+        fields.named =
+            fields.spellings.keys().chain(fields.metrics.iter().map(|metric| &metric.id)).copied().collect();
         Ok(fields)
     }
 
@@ -145,6 +150,12 @@ impl Fields {
             }
         }
         Some(fields)
+    }
+
+    /// Whether the value of some field depends on this count.
+    #[inline]
+    pub fn uses(&self, count: EventId) -> bool {
+        self.chosen.is_none() || self.named.contains(&count)
     }
 
     /// Whether a value that perf derived could be among the fields.

@@ -184,7 +184,12 @@ impl<'a> Tally<'a> {
         let whole = Key::default();
         if is_whole && names.pmus.count() == 0 {
             let totals = parts.get(whole);
-            interval.entries.iter().for_each(|entry| totals.add_entry(entry, 1, scope));
+            for entry in &interval.entries {
+                // Any one count makes the row exist.
+                if self.rules.fields.uses(entry.event.name) || totals.is_empty() {
+                    totals.add_entry(entry, 1, scope);
+                }
+            }
         } else if split.pmu || names.pmus.count() == 0 {
             interval.entries.iter().for_each(|entry| parts.get(key(entry)).add_entry(entry, 1, scope));
         } else {
