@@ -1,4 +1,4 @@
-//! Lines, compression, and passing batches between threads.
+//! Lines and compression.
 
 use std::io::Read;
 

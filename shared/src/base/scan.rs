@@ -132,3 +132,10 @@ pub fn same(a: &[u8], b: &[u8]) -> bool {
             _ => a == b,
         }
 }
+
+/// `text.strip_prefix(start)`, by way of [`same`].
+#[inline(always)]
+pub fn without_start<'a>(text: &'a [u8], start: &[u8]) -> Option<&'a [u8]> {
+    let (own, rest) = text.split_at_checked(start.len())?;
+    same(own, start).then_some(rest)
+}

@@ -48,8 +48,6 @@ impl Sample {
     }
 
     pub fn lacks_a_number(&self) -> bool {
-        // Unlike `any`, a fold without branches is vectorised.
-        let percents = self.per_cpu.iter().chain(self.aggregate.iter().flatten());
-        percents.fold(false, |lacks, percent| lacks | percent.is_nan())
+        self.per_cpu.iter().chain(self.aggregate.iter().flatten()).any(|percent| percent.is_nan())
     }
 }

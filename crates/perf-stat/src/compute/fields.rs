@@ -86,7 +86,7 @@ impl Fields {
         for own in &selection.metrics {
             fields.add_metric(&own.name, "", Origin::User, vec![own.expression.clone()])?;
         }
-        let choose = |name: &String| Ok((Label::lasting(name), fields.operand(name)?));
+        let choose = |name: &String| Ok((Label::from(&**name), fields.operand(name)?));
         fields.chosen = chosen.map(|names| names.iter().map(choose).collect::<Result<_>>()).transpose()?;
         fields.named =
             fields.spellings.keys().chain(fields.metrics.iter().map(|metric| &metric.id)).copied().collect();
@@ -126,13 +126,7 @@ impl Fields {
         let formulas = self.formulas.len()..self.formulas.len() + own.len();
         self.formulas.extend(own);
         let id = self.vocabulary.add_name(name);
-        self.metrics.push(Metric {
-            name: Label::lasting(name),
-            id,
-            unit: Label::lasting(unit),
-            origin,
-            formulas,
-        });
+        self.metrics.push(Metric { name: name.into(), id, unit: unit.into(), origin, formulas });
         Ok(Operand::Metric(self.metrics.len() - 1))
     }
 

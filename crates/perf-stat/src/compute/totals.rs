@@ -52,8 +52,6 @@ pub struct Totals {
     pub has_several_commands: bool,
     /// Whether they include the counts of a last run beside the mean time of `perf stat -r`.
     pub has_last_counts: bool,
-    /// Where the last entry went. The next is most often of that event or the one after it.
-    cursor: usize,
 }
 
 impl Sum {
@@ -187,7 +185,7 @@ impl Totals {
     pub fn operands(&self, formulas: &[Formula]) -> Self {
         let is_used = |sum: &&Sum| formulas.iter().any(|formula| formula.counts().any(|id| id == sum.name));
         let sums = self.sums.iter().filter(is_used).copied().collect();
-        Self { sums, derived: IndexMap::default(), together: self.together.clone(), cursor: 0, ..*self }
+        Self { sums, derived: IndexMap::default(), together: self.together.clone(), ..*self }
     }
 
     pub fn sums(&self) -> &[Sum] {
@@ -215,7 +213,7 @@ impl Totals {
     /// Adds a count of the one interval that these are the totals of.
     #[inline(always)]
     pub fn add_entry(&mut self, entry: &Entry, core_types: usize, scope: Scope) {
-        match self.seek(entry.event.name) {
+        match self.position(entry.event.name) {
             Ok(at) => self.sums[at].add_entry(entry, core_types),
             Err(at) if at == self.sums.len() => self.sums.push(Sum::of(entry, core_types, scope)),
             Err(at) => self.sums.insert(at, Sum::of(entry, core_types, scope)),
@@ -245,7 +243,7 @@ impl Totals {
         self.runs += other.runs;
         self.has_last_counts |= other.has_last_counts;
         for sum in &other.sums {
-            match self.seek(sum.name) {
+            match self.position(sum.name) {
                 Ok(at) => self.sums[at].add(sum),
                 Err(at) => self.sums.insert(at, *sum),
             }
@@ -265,20 +263,6 @@ impl Totals {
             })
         });
         formula.counts().take_while(move |_| has_all).filter_map(counted)
-    }
-
-    /// Like [`Totals::position`], for names that mostly come in order.
-    #[inline(always)]
-    fn seek(&mut self, name: EventId) -> Result<usize, usize> {
-        let name_at = |at: usize| self.sums.get(at).map(|sum| sum.name);
-        let found = match self.cursor {
-            at if name_at(at) == Some(name) => Ok(at),
-            at if name_at(at + 1) == Some(name) => Ok(at + 1),
-            _ if self.sums.last().is_none_or(|last| last.name < name) => Err(self.sums.len()),
-            _ => self.position(name),
-        };
-        self.cursor = found.unwrap_or_else(|at| at);
-        found
     }
 }
 

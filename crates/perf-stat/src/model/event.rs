@@ -86,8 +86,8 @@ pub struct Vocabulary {
 
 impl Vocabulary {
     pub fn new(overrides: Vec<Override>) -> Self {
-        let names = COUNTS.iter().map(|(name, _)| Label::Lasting(name)).collect();
-        Self { names, overrides, units: ["", "s", "ms"].map(Label::Lasting) }
+        let names = COUNTS.iter().map(|(name, _)| Label::from(*name)).collect();
+        Self { names, overrides, units: ["", "s", "ms"].map(Label::from) }
     }
 
     /// The id under which the event that a user names will be found.
@@ -103,7 +103,7 @@ impl Vocabulary {
     }
 
     pub fn add_name(&mut self, name: &str) -> EventId {
-        EventId::at(self.names.insert_full(Label::lasting(name)).0)
+        EventId::at(self.names.insert_full(name.into()).0)
     }
 }
 

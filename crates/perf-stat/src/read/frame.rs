@@ -2,10 +2,8 @@
 //!
 //! The lines around perf's rows, which say where a run begins and ends.
 
-use std::sync::LazyLock;
-
 use bstr::ByteSlice;
-use memchr::memmem::Finder;
+use memchr::memmem;
 use shared::base::scan::{integer, split_word};
 
 use super::number::Number;
@@ -14,8 +12,6 @@ use crate::model::count::{ELAPSED, SYS, USER};
 use crate::model::interval::{Entry, Scope};
 
 const HEADING: &str = "Performance counter stats for";
-static HEADING_FINDER: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(HEADING));
-static ELAPSED_FINDER: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("seconds time elapsed"));
 
 pub enum Frame<'a> {
     /// `# started on Fri May 16 23:03:33 2025`
@@ -55,7 +51,7 @@ pub fn parse(line: &[u8]) -> Option<Frame<'_>> {
     match rest.trim_ascii_start() {
         b"seconds user" => time(USER).map(Frame::CpuTime),
         b"seconds sys" => time(SYS).map(Frame::CpuTime),
-        _ => ELAPSED_FINDER.find(line).is_some().then(|| {
+        _ => memmem::find(line, b"seconds time elapsed").is_some().then(|| {
             Frame::Elapsed(
                 time(ELAPSED).map(|time| Entry { spread_percent: text::spread_percent(rest), ..time }),
             )
@@ -65,7 +61,7 @@ pub fn parse(line: &[u8]) -> Option<Frame<'_>> {
 
 /// Where perf's heading starts in a line.
 pub fn find_heading(line: &[u8]) -> Option<usize> {
-    HEADING_FINDER.find(line)
+    memmem::find(line, HEADING.as_bytes())
 }
 
 fn heading(subject: &[u8]) -> Heading<'_> {

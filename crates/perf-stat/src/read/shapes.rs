@@ -3,7 +3,7 @@
 //! A shortcut through long `-I` recordings. Each interval has the rows of the one before, with other
 //! numbers, so a row whose text around the numbers is the expected one needs no parsing and no look-ups.
 
-use shared::base::scan::{leading_integer, same, skip_spaces, split_at_control, split_digits};
+use shared::base::scan::{leading_integer, skip_spaces, split_at_control, split_digits, without_start};
 
 use super::number::Number;
 use super::reading::{Layout, Reading, running_share, timestamp};
@@ -15,15 +15,15 @@ pub struct Shapes {
     shapes: Vec<Shape>,
     /// The position of the next row in its interval.
     next: usize,
-    time: Literal,
+    time: Vec<u8>,
     time_ns: u64,
 }
 
 pub struct Shape {
     /// `,CPU7,`
-    before_count: Literal,
+    before_count: Vec<u8>,
     /// `,,cycles,`, or in text all up to the comment or the share.
-    after_count: Literal,
+    after_count: Vec<u8>,
     pub layout: Layout,
     pub is_in_milliseconds: bool,
     /// That of the row from which the shape was learnt.
@@ -47,7 +47,7 @@ impl Shapes {
     pub fn read<'a>(&mut self, lines: &'a [u8]) -> Option<(&Shape, Figures<'a>)> {
         let rest = self.after_time(lines)?;
         let shape = self.shapes.get(self.next)?;
-        let count = shape.before_count.strip(rest)?;
+        let count = without_start(rest, &shape.before_count)?;
         let figures = match shape.layout {
             Layout::Text => shape.in_text(count, self.time_ns)?,
             Layout::Csv | Layout::Json => shape.in_csv(count, self.time_ns)?,
@@ -86,8 +86,8 @@ impl Shapes {
             });
         }
         let shape = &mut self.shapes[self.next];
-        shape.before_count.set(before);
-        shape.after_count.set(after);
+        before.clone_into(&mut shape.before_count);
+        after.clone_into(&mut shape.after_count);
         (shape.layout, shape.is_in_milliseconds, shape.entry) =
             (reading.layout, reading.is_in_milliseconds(), entry);
         self.advance();
@@ -95,11 +95,11 @@ impl Shapes {
 
     #[inline(always)]
     fn after_time<'a>(&mut self, line: &'a [u8]) -> Option<&'a [u8]> {
-        if let Some(rest) = self.time.strip(line).filter(|rest| rest.len() < line.len()) {
+        if let Some(rest) = without_start(line, &self.time).filter(|rest| rest.len() < line.len()) {
             return Some(rest);
         }
         let (time_ns, rest) = timestamp(skip_spaces(line))?;
-        self.time.set(&line[..line.len() - rest.len()]);
+        line[..line.len() - rest.len()].clone_into(&mut self.time);
         (self.time_ns, self.next) = (time_ns, 0);
         Some(rest)
     }
@@ -110,7 +110,7 @@ impl Shape {
     fn in_text<'a>(&self, count: &'a [u8], time_ns: u64) -> Option<Figures<'a>> {
         let (number, rest) = Number::grouped(skip_spaces(count.strip_prefix(b" ")?))?;
         let (tail, rest) =
-            end_of_line(self.after_count.strip(rest)?).filter(|(tail, _)| text::is_tail(tail))?;
+            end_of_line(without_start(rest, &self.after_count)?).filter(|(tail, _)| text::is_tail(tail))?;
         // `cs [software]` is another event than `cs`.
         let is_tagged = matches!(tail, [b'[', b'a'..=b'z', ..]) || tail.starts_with(b"(msec)");
         let running = text::running(tail).unwrap_or(ALWAYS);
@@ -126,7 +126,8 @@ impl Shape {
             }
             (whole, rest) => (whole.into(), rest),
         };
-        let (runtime, [separator, share @ ..]) = leading_integer(self.after_count.strip(rest)?)? else {
+        let (runtime, [separator, share @ ..]) = leading_integer(without_start(rest, &self.after_count)?)?
+        else {
             return None;
         };
         let (running, rest) = match share {
@@ -143,7 +144,7 @@ impl Shape {
             _ => end_of_line(rest)?,
         };
         let figures = Figures { time_ns, number, running, runtime_ns: Some(runtime), tail, rest };
-        (self.after_count.text.last() == Some(separator)).then_some(figures)
+        (self.after_count.last() == Some(separator)).then_some(figures)
     }
 }
 
@@ -153,38 +154,5 @@ fn end_of_line(text: &[u8]) -> Option<(&[u8], &[u8])> {
     match split_at_control(text) {
         (line, [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..]) => Some((line, rest)),
         _ => None,
-    }
-}
-
-/// Text that is looked for again and again. Its start is compared as one integer, not by a call of `memcmp`.
-#[derive(Default)]
-struct Literal {
-    text: Vec<u8>,
-    head: u128,
-    mask: u128,
-}
-
-impl Literal {
-    const HEAD_BYTES: usize = size_of::<u128>();
-
-    fn set(&mut self, text: &[u8]) {
-        text.clone_into(&mut self.text);
-        let (mut head, length) = ([0; Self::HEAD_BYTES], text.len().min(Self::HEAD_BYTES));
-        head[..length].copy_from_slice(&text[..length]);
-        self.head = u128::from_le_bytes(head);
-        self.mask = !u128::MAX.unbounded_shl(8 * length as u32);
-    }
-
-    #[inline(always)]
-    fn strip<'a>(&self, text: &'a [u8]) -> Option<&'a [u8]> {
-        match text.first_chunk() {
-            Some(head) if self.text.len() <= Self::HEAD_BYTES => {
-                (u128::from_le_bytes(*head) & self.mask == self.head).then(|| &text[self.text.len()..])
-            }
-            _ => text
-                .split_at_checked(self.text.len())
-                .filter(|(start, _)| same(start, &self.text))
-                .map(|(_, rest)| rest),
-        }
     }
 }

@@ -91,3 +91,12 @@ fn csv_has_a_line_for_each_value_and_the_chart_a_panel_for_each_field() {
             .all(|label| svg.contains(label))
     );
 }
+
+#[test]
+fn an_interval_without_any_chosen_count_keeps_its_row() {
+    let text = "1.000000000,70,,branches,1000,100.00,,\n1.000000000,30,,cycles,1000,100.00,,\n\
+                2.000000000,80,,branches,1000,100.00,,\n";
+    let run = Sandbox::new().write("f", text).run("--input f --by interval --fields cycles --format csv");
+    let values: Vec<_> = run.out.lines().skip(1).map(|row| row.split(',').nth(8).unwrap()).collect();
+    assert_eq!(values, ["30", ""]);
+}

@@ -10,6 +10,7 @@ mod perf_data;
 mod relay;
 mod report;
 mod stacks;
+mod texts;
 pub mod timing;
 
 use std::path::Path;

@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use shared::base::scan::same;
 
 use crate::model::Name;
-use crate::read::relay::{Span, Texts};
+use crate::read::texts::{Span, Texts};
 
 const MAX_NAME_BYTES: usize = 1 << 30;
 

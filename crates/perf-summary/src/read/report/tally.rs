@@ -7,7 +7,8 @@ use super::totals::Totals;
 use crate::model::{Body, ChildrenCell, Columns, Function, Place, Sums, Weight};
 use crate::read::Detail;
 use crate::read::names::Names;
-use crate::read::relay::{Relay, Span, Texts};
+use crate::read::relay::Relay;
+use crate::read::texts::{Span, Texts};
 
 const BATCH_ROWS: usize = 4096;
 const BATCH_BYTES: usize = 64 * BATCH_ROWS;

@@ -13,15 +13,6 @@ use crate::model;
 
 pub const UNKNOWN: &[u8] = model::UNKNOWN.as_bytes();
 const INLINED: &[u8] = b"inlined";
-/// Digits and letters come at random in an address, so comparing with two ranges is mispredicted all the time.
-const IS_HEX_DIGIT: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < table.len() {
-        table[byte] = matches!(byte as u8, b'0'..=b'9' | b'a'..=b'f');
-        byte += 1;
-    }
-    table
-};
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
@@ -102,7 +93,11 @@ pub fn module_name(path: &[u8]) -> Cow<'_, [u8]> {
 
 #[inline(always)]
 pub fn is_hexadecimal(word: &[u8]) -> bool {
-    (1..=16).contains(&word.len()) && word.iter().all(|&byte| IS_HEX_DIGIT[byte as usize])
+    (1..=16).contains(&word.len()) && word.iter().all(is_hex_digit)
+}
+
+fn is_hex_digit(byte: &u8) -> bool {
+    matches!(byte, b'0'..=b'9' | b'a'..=b'f')
 }
 
 #[inline(always)]
@@ -131,6 +126,6 @@ fn split_at_path(text: &[u8]) -> Option<(&[u8], &[u8])> {
 /// `main` of `main+0x4c`.
 #[inline(always)]
 fn without_offset(name: &[u8]) -> &[u8] {
-    let digits = name.iter().rev().take_while(|&&byte| IS_HEX_DIGIT[byte as usize]).count();
+    let digits = name.iter().rev().take_while(|byte| is_hex_digit(byte)).count();
     name[..name.len() - digits].strip_suffix(b"+0x").unwrap_or(name)
 }

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use shared::base::scan::{is_digits, same, split_while};
+use shared::base::scan::{is_digits, split_while, without_start};
 
 /// sadf nests five deep.
 const MAX_DEPTH: usize = 32;
@@ -131,8 +131,7 @@ impl<'a> Cursor<'a> {
     /// Skips `text` if it comes next, to the letter.
     #[inline(always)]
     pub fn skip_exactly(&mut self, text: &[u8]) -> bool {
-        let split = self.rest.split_at_checked(text.len()).filter(|(start, _)| same(start, text));
-        split.map(|(_, rest)| self.rest = rest).is_some()
+        without_start(self.rest, text).map(|rest| self.rest = rest).is_some()
     }
 
     #[inline(never)]

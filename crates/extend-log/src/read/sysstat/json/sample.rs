@@ -68,8 +68,7 @@ fn add_row(sample: &mut Sample, leads: &mut Vec<Vec<u8>>, cursor: &mut Cursor<'_
         }
         Ok(())
     })?;
-    // Unlike `any`, a fold without branches is vectorised.
-    if per_cpu[start..].iter().fold(false, |is_absent, &value| is_absent | (value == ABSENT)) {
+    if per_cpu[start..].contains(&ABSENT) {
         return Err(Stop::Damaged);
     }
     if is_aggregate {
