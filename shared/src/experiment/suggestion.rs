@@ -1,6 +1,5 @@
 //! Finding a pattern for runs: `gcc/gcc.ws016` and `mcf/mcf.ws064` give `{bench}/{bench}.ws{ws}`.
 
-use std::iter::successors;
 use std::path::{Path, PathBuf};
 
 const SEPARATORS: [char; 6] = ['.', '-', '_', '=', ',', ' '];
@@ -19,8 +18,11 @@ pub fn entries_by_depth(dir: &Path) -> impl Iterator<Item = Vec<Names>> {
         let names = names.clone();
         own.filter(|name| !name.starts_with('.')).map(move |name| [names.clone(), vec![name]].concat())
     };
-    let deeper = move |level: &Vec<Names>| Some(level.iter().flat_map(below).take(MAX_ENTRIES).collect());
-    successors(Some(vec![Names::new()]), deeper).skip(1).take(MAX_DEPTH)
+    let mut level = vec![Names::new()];
+    (0..MAX_DEPTH).map(move |_| {
+        level = level.iter().flat_map(below).take(MAX_ENTRIES).collect();
+        level.clone()
+    })
 }
 
 /// Returns a pattern for runs below `dir`, quoted for a shell. There must be a run, and all must be equally deep.
